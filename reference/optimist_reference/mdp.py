@@ -4,6 +4,7 @@ With S states and A actions, the pair (s, a) has the flat index s·A + a. Playin
 of its *outcomes*: a next state together with the reward paid on the way.
 """
 
+import copy
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -117,6 +118,15 @@ class MDP:
         self.outcomes = _merged(_with_coin_flips(listing, *self.reward_range) if noise else listing)
         for array in (self.available, self.rewards, self.transitions.data, *self.outcomes):
             array.flags.writeable = False
+
+    def with_reward_range(self, reward_range: ArrayLike) -> Self:
+        """The same model, of whose rewards a learner is told another range."""
+        _, pair, next_state, reward, probability = self.outcomes
+        labels = self.state_labels, self.action_labels
+        listing = Listing(self.available, *labels, pair, next_state, probability, reward)
+        mdp = copy.copy(self)
+        mdp.reward_range = mdp_input.range_of_rewards(listing, reward_range)
+        return mdp
 
     def visits(self, outcome_counts: Integers) -> Integers:
         """How often each pair was played, [S, A], given how often each outcome came."""
