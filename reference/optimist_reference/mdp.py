@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from optimist_reference import mdp_input
+from optimist_reference import mdp_input, mdp_tables
 from optimist_reference.arrays import Flags, Floats, Integers
 from optimist_reference.errors import InputError
 from optimist_reference.mdp_input import Labels, Listing
+from optimist_reference.mdp_tables import Order
 
 Noise = Literal["bernoulli"] | None
 
@@ -33,9 +34,13 @@ class MDP:
     """A model built from a table of transitions and a table of rewards.
 
     Args:
-        transitions: probabilities [S, A, S], or a sparse matrix [S·A, S]. A row must sum to 1
-            within 1e-5, and is then rescaled.
-        rewards: mean rewards [S, A], or the reward of each transition [S, A, S].
+        transitions: probabilities [S, A, S], a sparse matrix [S·A, S], or a list of sparse
+            matrices [S, S], one per action. A row must sum to 1 within 1e-5, and is then rescaled.
+        rewards: mean rewards [S, A] or [S], or the reward of each transition, in the order of
+            `transitions`. A reward of −inf marks an unavailable action.
+        order: the axes of arrays that have three: "state-first" [S, A, S], "action-first"
+            [A, S, S] or "action-last" [S, S, A]. By default the first, or the second beside a
+            list of sparse matrices.
         noise: None pays rewards as listed. "bernoulli" pays one end of the reward range or the
             other, with the listed mean.
         available: a mask [S, A] of the actions that may be played. Other rows are ignored.
@@ -61,14 +66,15 @@ class MDP:
     def __init__(
         self,
         transitions: Any,
-        rewards: ArrayLike,
+        rewards: Any,
         *,
+        order: Order | None = None,
         noise: Noise = None,
         available: ArrayLike | None = None,
         start: int = 0,
         reward_range: tuple[float, float] | None = None,
     ) -> None:
-        listing = mdp_input.from_tables(transitions, rewards, available)
+        listing = mdp_tables.from_tables(transitions, rewards, available, order)
         self._assemble(listing, noise, start, reward_range)
 
     @classmethod
@@ -88,9 +94,9 @@ class MDP:
     ) -> Self:
         """Build a model from five columns with one row per outcome.
 
-        Repeated rows add up, and a pair with no row is unavailable. Listing one next state with
-        several rewards gives any reward law with finitely many values. States and actions are
-        given by number; the labels name them in messages.
+        Repeated rows add up, and a pair with no row or with a reward of −inf is unavailable.
+        Listing one next state with several rewards gives any reward law with finitely many
+        values. States and actions are given by number; the labels name them in messages.
         """
         mdp = cls.__new__(cls)
         listing = mdp_input.from_columns(

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from numbers import Integral
-from typing import Any, NamedTuple, cast
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import sparse
+from numpy.typing import ArrayLike, NDArray
 
 from optimist_reference.arrays import Flags, Floats, Integers
 from optimist_reference.errors import InputError
@@ -37,6 +37,8 @@ class Listing(NamedTuple):
     reward: Floats
 
     def rows(self, chosen: Flags | Integers) -> "Listing":
+        if chosen.dtype == bool and chosen.all():
+            return self
         return self._replace(
             pair=self.pair[chosen],
             next_state=self.next_state[chosen],
@@ -59,26 +61,6 @@ def require_size(states: int, actions: int, outcomes: int) -> None:
         raise InputError(f"a model may list {MAX_OUTCOMES:,} transitions, got {outcomes:,}")
 
 
-def from_tables(transitions: Any, rewards: ArrayLike, available: ArrayLike | None) -> Listing:
-    matrix = _transition_matrix(transitions)
-    states, actions = matrix.shape[1], matrix.shape[0] // matrix.shape[1]
-    pair, next_state = matrix.row.astype(np.int64), matrix.col.astype(np.int64)
-    table = _numbers("rewards", rewards)
-    if table.shape == (states, actions):
-        reward = table.ravel()[pair]
-    elif table.shape == (states, actions, states):
-        reward = table.reshape(-1, states)[pair, next_state]
-    else:
-        raise InputError(
-            f"rewards should have shape {(states, actions)} or {(states, actions, states)}, "
-            f"got {table.shape}"
-        )
-    mask = action_mask(available, (states, actions))
-    probability = _numbers("transitions", matrix.data)
-    listing = Listing(mask, range(states), range(actions), pair, next_state, probability, reward)
-    return listing.rows(mask.ravel()[pair])
-
-
 def from_columns(
     state: ArrayLike,
     action: ArrayLike,
@@ -88,10 +70,10 @@ def from_columns(
     state_labels: Labels | None,
     action_labels: Labels | None,
 ) -> Listing:
-    require_size(1, 1, _numbers("probability", probability).size)
+    require_size(1, 1, real_numbers("probability", probability).size)
     origin, choice = _indices("state", state), _indices("action", action)
     target = _indices("next_state", next_state)
-    chance, payment = _numbers("probability", probability), _numbers("reward", reward)
+    chance, payment = real_numbers("probability", probability), real_numbers("reward", reward)
     shapes = [column.shape for column in (origin, choice, target, chance, payment)]
     if set(shapes) != {(origin.size,)} or not origin.size:
         raise InputError(f"the five columns should have one length, at least 1, got {shapes}")
@@ -105,6 +87,7 @@ def from_columns(
 
 def normalised(listing: Listing) -> Listing:
     """Keep the outcomes that can happen, and rescale each pair's probabilities to sum to 1."""
+    listing = _without_forbidden_pairs(listing)
     require_actions(listing.available, listing.state_labels)
     for row in np.flatnonzero(~(listing.probability >= 0)):
         raise InputError(
@@ -121,6 +104,19 @@ def normalised(listing: Listing) -> Listing:
         )
     listing = listing.rows(listing.probability > 0)
     return listing._replace(probability=listing.probability / sums[listing.pair])
+
+
+def _without_forbidden_pairs(listing: Listing) -> Listing:
+    """A pair is unavailable if it can pay −inf, or if it lists no other reward."""
+    infinite = listing.reward == -np.inf
+    if not infinite.any():
+        return listing
+    available = listing.available.flatten()
+    available[listing.pair[infinite]] = False
+    available[listing.pair[~infinite]] = True
+    available[listing.pair[infinite & (listing.probability > 0)]] = False
+    kept = listing.rows(available[listing.pair])
+    return kept._replace(available=available.reshape(listing.available.shape))
 
 
 def require_actions(available: Flags, labels: Labels) -> None:
@@ -149,7 +145,7 @@ def range_of_rewards(listing: Listing, stated: ArrayLike | None) -> tuple[float,
 
 
 def stated_range(stated: ArrayLike) -> tuple[float, float]:
-    ends = _numbers("reward_range", stated)
+    ends = real_numbers("reward_range", stated)
     if ends.shape != (2,) or not -MAX_REWARD <= ends[0] < ends[1] <= MAX_REWARD:
         raise InputError(f"reward_range should be finite (low, high), low < high, got {stated!r}")
     return float(ends[0]), float(ends[1])
@@ -163,24 +159,10 @@ def _require_rewards_within(listing: Listing, low: float, high: float) -> None:
         )
 
 
-def _transition_matrix(transitions: Any) -> "sparse.coo_array[Any, tuple[int, int]]":
-    if sparse.issparse(transitions):
-        shape = np.shape(cast(Any, transitions))
-        if len(shape) == 2 and min(shape) > 0 and shape[0] % shape[1] == 0:
-            require_size(shape[1], shape[0] // shape[1], cast(Any, transitions).nnz)
-            return sparse.coo_array(cast(Any, transitions))
-        raise InputError(f"sparse transitions should have shape [S·A, S], got {shape}")
-    table = _numbers("transitions", transitions)
-    if table.ndim != 3 or table.shape[0] != table.shape[2] or not table.size:
-        raise InputError(f"dense transitions should have shape [S, A, S], got {table.shape}")
-    require_size(len(table), table.shape[1], int(np.count_nonzero(table)))
-    return sparse.coo_array(table.reshape(-1, table.shape[0]))
-
-
 def action_mask(available: ArrayLike | None, shape: tuple[int, int]) -> Flags:
     if available is None:
         return np.ones(shape, dtype=bool)
-    mask = _numbers("available", available)
+    mask = real_numbers("available", available)
     if mask.shape != shape:
         raise InputError(f"available should have shape {shape}, got {mask.shape}")
     for value in mask[(mask != 0) & (mask != 1)]:
@@ -200,17 +182,25 @@ def _labels(kind: str, labels: Labels | None, count: int) -> Labels:
 
 
 def _indices(name: str, values: ArrayLike) -> Integers:
-    column = _numbers(name, values)
+    column = real_numbers(name, values)
     for value in column[~((column >= 0) & (column < MAX_PAIRS) & (column == np.floor(column)))]:
         raise InputError(f"{name} should be a whole number below {MAX_PAIRS:,}, got {value:g}")
     return column.astype(np.int64)
 
 
-def _numbers(name: str, values: ArrayLike) -> Floats:
+def real_numbers(name: str, values: ArrayLike) -> Floats:
     try:
         table = np.asarray(values)
         if table.size <= MAX_DENSE_ENTRIES:
-            return table.astype(np.float64, casting="same_kind", copy=False)
-    except (TypeError, ValueError) as error:
+            return _as_floats(table)
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} should be a regular array of real numbers: {error}") from None
     raise InputError(f"{name} may have {MAX_DENSE_ENTRIES:,} entries, got {table.size:,}")
+
+
+def _as_floats(table: NDArray[Any]) -> Floats:
+    if table.dtype == object:
+        table = np.asarray(table.tolist())  # an array of arrays becomes one array
+    if table.dtype == object and all(isinstance(entry, Real | Decimal) for entry in table.flat):
+        return table.astype(np.float64)
+    return table.astype(np.float64, casting="same_kind", copy=False)

@@ -27,7 +27,7 @@ def three_state(noise: Noise = None) -> MDP:
         (2, STAY, 2, 1, 3),
         (2, MOVE, 0, 1, 4),
     ]
-    return MDP.from_outcomes(*zip(*outcomes, strict=True), noise=noise)
+    return MDP.from_outcomes(*zip(*outcomes, strict=True), noise=noise, reward_range=(0, 4))
 
 
 @environment
