@@ -11,21 +11,28 @@ import hashlib
 import logging
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
+import uuid
+from collections.abc import Callable, Iterator
 from types import FunctionType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.extending import overload, register_jitable
 
+from optimist_fast import cache, dependencies
 from optimist_reference.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _bodies: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
+_kernels: dict[Callable[..., Any], str] = {}
+"""How each kernel is compiled."""
+_first_readings: dict[Any, dependencies.Reading] = {}
+"""numba compiles a kernel once in a process, and keeps the values that it read then."""
+_lost_track = threading.Event()
+"""Set once numba may hold a kernel with values that were not recorded. Nothing is saved after."""
+_THIS_MODULE = dependencies.code_text(sys._getframe().f_code)
 _lock = threading.Lock()
 _log = logging.getLogger("optimist")
 
@@ -35,17 +42,22 @@ class Abandoned(Exception):
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return _register(function)
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is always merged into its caller, for use inside hot loops."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _register(function, forceinline=True)
 
 
 def summing(function: Function) -> Function:
     """A kernel whose sums may be taken in any order, so that they use vector instructions."""
-    return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))
+    return _register(function, fastmath={"reassoc"})
+
+
+def _register(function: Function, **options: Any) -> Function:
+    _kernels[function] = repr(options)
+    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
 
 
 def generic(declaration: Function) -> Function:
@@ -62,6 +74,8 @@ def generic(declaration: Function) -> Function:
         return _bodies.get((call, types[0].instance_class), declaration)
 
     overload(call, strict=False, jit_options={"forceinline": True, **_OPTIONS})(choose)
+    _kernels[call] = "generic"
+    _kernels.setdefault(declaration, "body")
     return cast(Function, call)
 
 
@@ -70,6 +84,7 @@ def implements(declaration: Callable[..., Any], owner: type) -> Callable[[Functi
 
     def register(body: Function) -> Function:
         _bodies[declaration, owner] = body
+        _kernels.setdefault(body, "body")
         return body
 
     return register
@@ -87,7 +102,7 @@ def entry(function: Function) -> Function:
         if classes not in compiled:
             with _lock:
                 if classes not in compiled:
-                    compiled[classes] = _load_or_compile(function, classes, arguments)
+                    compiled[classes] = _load_or_compile(function, arguments)
         return compiled[classes](*arguments)
 
     return cast(Function, call)
@@ -118,31 +133,55 @@ def _classes_in(values: tuple[Any, ...]) -> tuple[Any, ...]:
     )
 
 
-def _load_or_compile(function: Any, classes: object, arguments: tuple[Any, ...]) -> Any:
-    # A file of its own for each combination: processes that add different signatures to one
-    # numba index can overwrite each other's code.
+def _named_tuples_in(values: tuple[Any, ...]) -> Iterator[type]:
+    for value in values:
+        if dependencies.is_named_tuple(type(value)):
+            yield type(value)
+        if isinstance(value, tuple):
+            yield from _named_tuples_in(value)
+
+
+def _load_or_compile(function: Any, arguments: tuple[Any, ...]) -> Any:
     signature = tuple(numba.typeof(argument) for argument in arguments)
-    copy = FunctionType(function.__code__, function.__globals__, function.__name__)
-    copy.__qualname__ = f"{function.__name__}_{_digest(f'{classes}{signature}'.encode())}"
-    folder = _cache_folder(function.__module__.partition(".")[0])
-    if not any(folder.glob(f"*/*{copy.__qualname__}*.nbc")):
+    key = _key(function, arguments, signature)
+    if key is None:
+        _log.info("Compiling code that cannot be cached.")
+        return _dispatcher(function, uuid.uuid4().hex, signature)
+    file = cache.file_for(f"{function.__name__}-{key}")
+    if (cached := cache.load(file)) is None:
         _log.info("Compiling; later runs will load the result from a cache.")
-    # numba reads this setting when it decorates a function, and not afterwards.
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        with cache.turn_to_compile(file):
+            if (cached := cache.load(file)) is None:
+                dispatcher = _dispatcher(function, key, signature)
+                if _key(function, arguments, signature) == key and not _lost_track.is_set():
+                    cache.save(file, dispatcher.overloads[signature])
+                return dispatcher
+    return _dispatcher(function, key, signature, cached)
+
+
+def _key(function: Any, arguments: tuple[Any, ...], signature: tuple[Any, ...]) -> str | None:
+    """None if what numba would compile cannot be told from the code as it is now."""
     try:
-        return numba.njit([signature], cache=True, nogil=True, **_OPTIONS)(copy)
-    finally:
-        numba.config.CACHE_DIR = previous
+        found = dependencies.readings(function, _named_tuples_in(arguments), _kernels, _bodies)
+        for item, reading in found.items():
+            if _first_readings.setdefault(item, reading) != reading:
+                raise dependencies.Undescribed(f"{item!r} has changed since it was first used")
+    except dependencies.Undescribed as reason:
+        _log.debug("%s has no cache key: %s", function.__name__, reason)
+        _lost_track.set()
+        return None
+    parts = _THIS_MODULE, cache.compiler_text(), str(signature), dependencies.as_text(found)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-@functools.cache
-def _cache_folder(package: str) -> Path:
-    """Named after all the sources: numba's own key misses an edit to a kernel in another file."""
-    packages = sorted({"optimist_reference", "optimist_fast", package})
-    roots = [Path(root) for name in packages for root in getattr(sys.modules[name], "__path__", [])]
-    sources = b"".join(file.read_bytes() for root in roots for file in sorted(root.rglob("*.py")))
-    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("optimist"), _digest(sources))
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+def _dispatcher(function: Any, key: str, signature: tuple[Any, ...], cached: Any = None) -> Any:
+    # A name of its own, or code from different processes could be loaded under the same symbol.
+    copy = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    copy.__qualname__ = f"{function.__name__}_{key}"
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(copy)
+    if cached is None:
+        dispatcher.compile(signature)
+    else:
+        dispatcher.add_overload(cached)
+    dispatcher.disable_compile()
+    return dispatcher

@@ -1,0 +1,99 @@
+"""Compiled code on disk, one checksummed file for each key. No fault of the disk stops a run.
+
+numba's own cache misses an edit to a kernel in another file, and loads a damaged file unchecked.
+"""
+
+import contextlib
+import hashlib
+import logging
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+LONGEST_WAIT = 120
+"""Seconds to wait for another process's compilation, in case that process is suspended."""
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_SETTINGS_WITHOUT_EFFECT = re.compile("CACHE|THREAD|CUDA")
+_log = logging.getLogger("optimist")
+
+
+def compiler_text() -> str:
+    """The versions, the settings, and the processor's name and features."""
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    with global_compiler_lock:
+        processor = cpu_target.target_context.codegen().magic_tuple()
+    settings = [
+        (name, value)
+        for name, value in sorted(vars(numba.config).items())
+        if name.isupper() and not _SETTINGS_WITHOUT_EFFECT.search(name)
+    ]
+    return repr((versions, processor, settings))
+
+
+def file_for(name: str) -> Path:
+    chosen = numba.config.CACHE_DIR
+    folder = Path(chosen, "optimist") if chosen else platformdirs.user_cache_path("optimist")
+    return folder / "compiled" / f"{name}.bin"
+
+
+def load(file: Path) -> Any:
+    """The compiled function, or None if the file is missing, damaged or another key's."""
+    try:
+        content = file.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+    if checksum != _checksum(file, payload):
+        return None
+    with global_compiler_lock:
+        cpu_target.target_context.refresh()
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+
+
+def save(file: Path, compiled: Any) -> None:
+    if compiled.library.has_dynamic_globals:  # addresses that hold in this process alone
+        return
+    with global_compiler_lock:
+        payload = serialize.dumps(compiled._reduce())
+    partial = file.with_suffix(f".{uuid.uuid4().hex}.partial")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(_checksum(file, payload) + payload)
+        partial.replace(file)
+    except OSError as error:
+        _log.warning("The compiled code could not be cached in %s: %s", file.parent, error)
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+@contextlib.contextmanager
+def turn_to_compile(file: Path) -> Iterator[None]:
+    """Wait for any process that is compiling the same code. This saves work and guards nothing."""
+    import filelock  # slow to import, and a warm start has no use for it
+
+    lock = filelock.FileLock(file.with_suffix(".lock"), timeout=LONGEST_WAIT)
+    with contextlib.suppress(OSError, NotImplementedError):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            lock.release()
+
+
+def _checksum(file: Path, payload: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + payload).digest()
