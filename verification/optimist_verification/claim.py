@@ -6,18 +6,15 @@ from typing import Literal, TypeVar
 
 import hypothesis
 import numpy as np
-import platformdirs
-from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.strategies import SearchStrategy
 from numpy.typing import ArrayLike
+
+from optimist_verification.hypothesis_home import borrowed_home
 
 Evidence = Literal["proved", "certified", "computed", "tested", "sampled"]
 Case = TypeVar("Case")
 
 PHASES = [hypothesis.Phase.generate, hypothesis.Phase.shrink]
-
-# Otherwise hypothesis leaves a folder in the user's working directory.
-set_hypothesis_home_dir(platformdirs.user_cache_path("optimist") / "hypothesis")
 
 
 class Refuted(AssertionError):
@@ -72,6 +69,7 @@ def for_all(
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
+        hypothesis.settings.get_profile("default"),  # not the profile that the host has loaded
         max_examples=examples,
         database=None,
         deadline=None,
@@ -85,5 +83,6 @@ def for_all(
         check(case)
         passed += 1
 
-    search()
+    with borrowed_home():
+        search()
     return passed
