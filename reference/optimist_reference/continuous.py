@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import require_size
+from optimist_reference.mdp_size import require_size
 from optimist_reference.options import Options
 
 Unit = Annotated[float, Field(ge=0, le=1)]
@@ -57,7 +57,7 @@ class ContinuousMDP(Options):
 
         Its probabilities have no meaning.
         """
-        require_size(cells, self.actions, 2 * self.actions * cells**2)
+        require_size(cells, self.actions, self.actions * cells**2, "bernoulli")
         return MDP(
             np.full((cells, self.actions, cells), 1 / cells),
             np.full((cells, self.actions), 0.5),

@@ -74,7 +74,7 @@ class MDP:
         start: int = 0,
         reward_range: tuple[float, float] | None = None,
     ) -> None:
-        listing = mdp_tables.from_tables(transitions, rewards, available, order)
+        listing = mdp_tables.from_tables(transitions, rewards, available, order, noise)
         self._assemble(listing, noise, start, reward_range)
 
     @classmethod
@@ -100,7 +100,7 @@ class MDP:
         """
         mdp = cls.__new__(cls)
         listing = mdp_input.from_columns(
-            state, action, next_state, probability, reward, state_labels, action_labels
+            state, action, next_state, probability, reward, state_labels, action_labels, noise
         )
         mdp._assemble(listing, noise, start, reward_range)
         return mdp
@@ -166,16 +166,14 @@ def _with_coin_flips(listing: Listing, low: float, high: float) -> Listing:
 
 
 def _merged(listing: Listing) -> Outcomes:
-    listing = listing.rows(listing.probability > 0)
-    listing = listing.rows(np.lexsort((listing.reward, listing.next_state, listing.pair)))
-    columns = (listing.pair, listing.next_state, listing.reward)
-    differs = np.any([column[1:] != column[:-1] for column in columns], axis=0)
-    heads = np.flatnonzero(np.append(True, differs))
-    distinct = listing.rows(heads)
-    return Outcomes(
-        np.searchsorted(distinct.pair, np.arange(listing.available.size + 1)),
-        distinct.pair,
-        distinct.next_state,
-        distinct.reward,
-        np.add.reduceat(listing.probability, heads),
-    )
+    order = np.lexsort((listing.reward, listing.next_state, listing.pair))
+    order = order[(listing.probability > 0)[order]]
+    is_head = np.zeros(len(order), dtype=bool)
+    is_head[0] = True
+    for column in (listing.pair, listing.next_state, listing.reward):
+        is_head[1:] |= np.diff(column[order]) != 0
+    probability = np.add.reduceat(listing.probability[order], np.flatnonzero(is_head))
+    order = order[is_head]
+    pair = listing.pair[order]
+    first = np.searchsorted(pair, np.arange(listing.available.size + 1))
+    return Outcomes(first, pair, listing.next_state[order], listing.reward[order], probability)

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from optimist_reference.arrays import Flags, Floats, Integers
 from optimist_reference.errors import InputError
+from optimist_reference.mdp_size import MAX_PAIRS as MAX_PAIRS
+from optimist_reference.mdp_size import require_size as require_size
+from optimist_reference.memory import require_memory
 
 ROW_SUM_TOLERANCE = 1e-5
 """Wide enough for float32 and for six typed decimals, too narrow to hide a forgotten 1e-4."""
 
-MAX_PAIRS = 10**7
-MAX_OUTCOMES = 10**8
 MAX_DENSE_ENTRIES = 10**9
 MAX_REWARD = 1e100
 
@@ -51,16 +52,6 @@ class Listing(NamedTuple):
         return f"state {self.state_labels[state]!r}, action {self.action_labels[action]!r}"
 
 
-def require_size(states: int, actions: int, outcomes: int) -> None:
-    """Refuse a model that is empty or too large, before its memory is allocated."""
-    if not 1 <= states * actions <= MAX_PAIRS:
-        raise InputError(
-            f"a model should have 1 to {MAX_PAIRS:,} state-action pairs, got {states} × {actions}"
-        )
-    if outcomes > MAX_OUTCOMES:
-        raise InputError(f"a model may list {MAX_OUTCOMES:,} transitions, got {outcomes:,}")
-
-
 def from_columns(
     state: ArrayLike,
     action: ArrayLike,
@@ -69,8 +60,9 @@ def from_columns(
     reward: ArrayLike,
     state_labels: Labels | None,
     action_labels: Labels | None,
+    noise: str | None,
 ) -> Listing:
-    require_size(1, 1, real_numbers("probability", probability).size)
+    require_size(1, 1, real_numbers("probability", probability).size, listed=True)
     origin, choice = _indices("state", state), _indices("action", action)
     target = _indices("next_state", next_state)
     chance, payment = real_numbers("probability", probability), real_numbers("reward", reward)
@@ -78,7 +70,7 @@ def from_columns(
     if set(shapes) != {(origin.size,)} or not origin.size:
         raise InputError(f"the five columns should have one length, at least 1, got {shapes}")
     states, actions = int(max(origin.max(), target.max())) + 1, int(choice.max()) + 1
-    require_size(states, actions, origin.size)
+    require_size(states, actions, origin.size, noise, listed=True)
     available = np.zeros((states, actions), dtype=bool)
     available[origin, choice] = True
     labels = _labels("state", state_labels, states), _labels("action", action_labels, actions)
@@ -182,17 +174,22 @@ def _labels(kind: str, labels: Labels | None, count: int) -> Labels:
 
 
 def _indices(name: str, values: ArrayLike) -> Integers:
-    column = real_numbers(name, values)
+    whole = isinstance(values, np.ndarray) and values.dtype == np.int64
+    column = np.asarray(values) if whole else real_numbers(name, values)
     for value in column[~((column >= 0) & (column < MAX_PAIRS) & (column == np.floor(column)))]:
         raise InputError(f"{name} should be a whole number below {MAX_PAIRS:,}, got {value:g}")
-    return column.astype(np.int64)
+    return column.astype(np.int64, copy=False)
 
 
 def real_numbers(name: str, values: ArrayLike) -> Floats:
     try:
         table = np.asarray(values)
         if table.size <= MAX_DENSE_ENTRIES:
+            if table.dtype != np.float64:
+                require_memory(f"converting {name} to float64", 8 * table.size)
             return _as_floats(table)
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} should be a regular array of real numbers: {error}") from None
     raise InputError(f"{name} may have {MAX_DENSE_ENTRIES:,} entries, got {table.size:,}")

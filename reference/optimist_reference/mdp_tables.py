@@ -13,8 +13,8 @@ from optimist_reference.mdp_input import (
     Listing,
     action_mask,
     real_numbers,
-    require_size,
 )
+from optimist_reference.mdp_size import require_size
 from optimist_reference.options import require_known
 
 Order = Literal["state-first", "action-first", "action-last"]
@@ -27,21 +27,25 @@ SHAPES = {"state-first": "[S, A, S]", "action-first": "[A, S, S]", "action-last"
 
 
 def from_tables(
-    transitions: Any, rewards: Any, available: ArrayLike | None, order: Order | None
+    transitions: Any,
+    rewards: Any,
+    available: ArrayLike | None,
+    order: Order | None,
+    noise: str | None,
 ) -> Listing:
     by_action = _is_sparse_by_action(transitions)
     chosen = str(order) if order is not None else "action-first" if by_action else "state-first"
     require_known("order", chosen, AXES)
     table = None
     if by_action:
-        matrix = _stacked("transitions", transitions)
+        matrix = _stacked("transitions", transitions, noise)
     elif sparse.issparse(transitions):
-        matrix = _sparse(transitions, chosen)
+        matrix = _sparse(transitions, chosen, noise)
     else:
         table = real_numbers("transitions", transitions)
-        matrix = _dense(table, chosen)
+        matrix = _dense(table, chosen, noise)
     states, actions = matrix.shape[1], matrix.shape[0] // matrix.shape[1]
-    pair, next_state = matrix.row.astype(np.int64), matrix.col.astype(np.int64)
+    pair, next_state = (np.asarray(index, dtype=np.int64) for index in matrix.coords)
     reward, forbidden = _rewards(rewards, (states, actions), chosen, pair, next_state)
     mask = action_mask(available, (states, actions)) & ~forbidden
     if table is not None and states == actions:
@@ -57,7 +61,7 @@ def _is_sparse_by_action(given: Any) -> bool:
     return isinstance(given, list | tuple) and any(map(sparse.issparse, given))
 
 
-def _stacked(name: str, given: Any) -> Matrix:
+def _stacked(name: str, given: Any, noise: str | None = None) -> Matrix:
     """One matrix [S, S] for each action, as one matrix [S·A, S]."""
     matrices = [
         matrix if sparse.issparse(matrix) else real_numbers(name, matrix)
@@ -67,13 +71,13 @@ def _stacked(name: str, given: Any) -> Matrix:
     if len(shapes) > 1 or len(shapes[0]) != 2 or shapes[0][0] != shapes[0][1]:
         raise InputError(f"{name} should have one matrix [S, S] for each action, got {shapes}")
     states, actions = shapes[0][0], len(matrices)
-    require_size(states, actions, sum(matrix.size for matrix in matrices))
+    require_size(states, actions, sum(matrix.size for matrix in matrices), noise)
     stack = sparse.vstack([sparse.coo_array(matrix) for matrix in matrices], format="coo")
     action, state = np.divmod(stack.row, states)
     return sparse.coo_array((stack.data, (state * actions + action, stack.col)), shape=stack.shape)
 
 
-def _sparse(transitions: Any, order: str) -> Matrix:
+def _sparse(transitions: Any, order: str, noise: str | None) -> Matrix:
     shape = transitions.shape
     if len(shape) != 2 or min(shape) == 0 or shape[0] % shape[1]:
         raise InputError(f"sparse transitions should have shape [S·A, S], got {shape}")
@@ -82,11 +86,11 @@ def _sparse(transitions: Any, order: str) -> Matrix:
             f"one sparse matrix has the pair (s, a) in row s·A + a, so it cannot be {order}; "
             "give a list of sparse matrices, one for each action"
         )
-    require_size(shape[1], shape[0] // shape[1], transitions.nnz)
+    require_size(shape[1], shape[0] // shape[1], transitions.nnz, noise, listed=True)
     return sparse.coo_array(transitions)
 
 
-def _dense(table: Floats, order: str) -> Matrix:
+def _dense(table: Floats, order: str, noise: str | None) -> Matrix:
     fitting = [name for name in AXES if _has_the_shape_of(table, name)]
     if order not in fitting:
         raise InputError(
@@ -95,7 +99,7 @@ def _dense(table: Floats, order: str) -> Matrix:
         )
     table = table.transpose(AXES[order])
     states, actions, _ = table.shape
-    require_size(states, actions, int(np.count_nonzero(table)))
+    require_size(states, actions, int(np.count_nonzero(table)), noise)
     state, action, next_state = entries = np.nonzero(table)
     return sparse.coo_array(
         (table[entries], (state * actions + action, next_state)), shape=(states * actions, states)

@@ -89,8 +89,17 @@ def build(kind: str, text: str, constructors: Mapping[str, Callable[..., Built]]
     """Call the constructor that `text` names, with the options that follow its colon."""
     name, _, listed = (part.strip() for part in text.partition(":"))
     require_known(kind, name, constructors)
+    options = split_options(listed, text)
+    try:
+        return constructors[name](**options)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def split_options(listed: str, text: str) -> dict[str, str]:
+    """The items of ``a=1,b=2,3``, which is part of `text`. A value may have commas."""
     options: dict[str, str] = {}
-    for item in re.split(r",(?=[^,]*=)", listed) if listed else []:
+    for item in re.split(r",(?=[^,]*=)", listed) if listed.strip() else []:
         option, equals, value = (part.strip() for part in item.partition("="))
         option = option.replace("-", "_")
         if not equals:
@@ -98,7 +107,4 @@ def build(kind: str, text: str, constructors: Mapping[str, Callable[..., Built]]
         if option in options:
             raise InputError(f"option {option!r} is given twice in {text!r}")
         options[option] = value
-    try:
-        return constructors[name](**options)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    return options

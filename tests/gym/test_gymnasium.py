@@ -22,10 +22,43 @@ def test_frozen_lake():
     assert_allclose(optimist.solve(lake).gain, 0.017974, atol=5e-7, rtol=0)
 
 
-@pytest.mark.parametrize("no", ["false", "False"])
+@pytest.mark.parametrize("no", ["false", "False", "FALSE", "no", "off", "0", "n"])
 def test_options_reach_gymnasium(no):
     lake = make(f"gym:FrozenLake-v1:map_name=8x8,is_slippery={no}")
     assert_allclose(optimist.solve(lake).gain, 1 / 14)
+
+
+def test_fractions_and_lists_as_options():
+    lake = make("gym:FrozenLake-v1:desc=['SG'],success_rate=3/4,reward_schedule=8,0,0")
+    assert_allclose(optimist.solve(lake).gain, 6)
+
+
+OWN_MODULE = """
+import gymnasium
+
+class Base(gymnasium.Env):
+    observation_space = action_space = gymnasium.spaces.Discrete(1)
+    initial_state_distrib = [1]
+
+    def __init__(self, double=False, pay=1, code="a", untyped=None):
+        self.P = {0: {0: [(1, 0, pay * len(code) * (2 if double or untyped else 1), False)]}}
+
+class Own(Base):
+    def __init__(self, **options):
+        super().__init__(**options)
+
+gymnasium.register("lab/Own-v0", "own_environments:Own")
+"""
+
+
+def test_an_environment_in_a_module_without_annotations(tmp_path, monkeypatch):
+    (tmp_path / "own_environments.py").write_text(OWN_MODULE)
+    monkeypatch.syspath_prepend(tmp_path)
+    name = "gym:own_environments:lab/Own-v0"
+    paid = {":double=no": 1, "": 1, ":double=yes,pay=0.25": 0.5, ":code=123": 3, ":untyped=true": 2}
+    assert {options: make(name + options).rewards[0, 0] for options in paid} == paid
+    with pytest.raises(InputError, match="no is ambiguous"):
+        make(f"{name}:untyped=no")
 
 
 def test_cliff_walking():
@@ -46,6 +79,13 @@ def test_a_delivery_leads_to_the_start_distribution():
     [
         ("gym:FrozenLak-v1", "Did you mean"),
         ("gym:FrozenLake-v1:slippery=0", "slippery"),
+        ("gym:FrozenLake-v1:is_slippery=nope", "is_slippery should be true or false, got 'nope'"),
+        ("gym:FrozenLake-v1:is_slippery=", "true or false"),
+        ("gym:FrozenLake-v1:is_slippery=None", "true or false"),
+        ("gym:FrozenLake-v1:is_slippery", "name=value"),
+        ("gym:FrozenLake-v1:success_rate=high", "success_rate should be a number"),
+        ("gym:FrozenLake-v1:desc=SFFG", "desc should be a list"),
+        ("gym:no_such_module:Lake-v0", "No module named"),
         ("gym:CartPole-v1", "needs the table P"),
         (f"gym:{TAXI}:fickle_passenger=true", "does not describe fickle_passenger"),
     ],

@@ -6,10 +6,12 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from optimist_reference.arrays import Integers
+from optimist_reference.environments.draws import Draws, fixed_draws
 from optimist_reference.environments.registry import environment
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP, Noise
-from optimist_reference.mdp_input import require_size
+from optimist_reference.mdp_size import require_size
 from optimist_reference.options import Seed, Whole
 
 Positive = Annotated[Whole, Field(ge=1)]
@@ -33,19 +35,21 @@ def garnet(
     if branching > states:
         raise InputError(f"branching should be at most states ({states}), got {branching}")
     pairs = states * actions
-    require_size(states, actions, pairs * branching)
-    rng = np.random.default_rng(seed)
-
-    anchor = rng.integers(states, size=(states, actions))
-    tour = rng.permutation(states)
-    anchor[tour, rng.integers(actions, size=states)] = np.roll(tour, -1)
-    # Dirichlet-multinomial gaps around a circle give a uniform subset, which ends on the anchor.
-    gaps = rng.multinomial(states - branching, rng.dirichlet(np.ones(branching), pairs))
-    successors = (anchor.reshape(pairs, 1) + np.cumsum(gaps + 1, axis=1)) % states
-
-    probability = rng.dirichlet(np.ones(branching), pairs)
+    require_size(states, actions, pairs * branching, noise)
+    draws = fixed_draws(seed)
+    successors = _successors(draws, states, actions, branching)
+    probability = draws.laws(pairs, branching)
     rows = np.repeat(np.arange(pairs), branching)
     transitions = sparse.coo_array(
         (probability.ravel(), (rows, successors.ravel())), shape=(pairs, states)
     )
-    return MDP(transitions, rng.random((states, actions)), noise=noise)
+    return MDP(transitions, draws.uniform(pairs).reshape(states, actions), noise=noise)
+
+
+def _successors(draws: Draws, states: int, actions: int, branching: int) -> Integers:
+    anchor = draws.below(states, states * actions).reshape(states, actions)
+    tour = draws.permutation(states)
+    anchor[tour, draws.below(actions, states)] = np.roll(tour, -1)
+    # Dirichlet-multinomial gaps around a circle give a uniform subset, which ends on the anchor.
+    gaps = draws.multinomial(states - branching, draws.laws(anchor.size, branching))
+    return (anchor.reshape(-1, 1) + np.cumsum(gaps + 1, axis=1)) % states

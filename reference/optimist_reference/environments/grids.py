@@ -11,7 +11,7 @@ from optimist_reference.arrays import Flags, Integers
 from optimist_reference.environments.registry import environment
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP, Noise
-from optimist_reference.mdp_input import MAX_PAIRS, require_size
+from optimist_reference.mdp_size import MAX_PAIRS, require_size
 from optimist_reference.options import Whole
 
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
@@ -32,7 +32,7 @@ def grid(map: str, noise: Noise = None) -> MDP:
     marks = cells[floor]
     if marks.size < 2:
         raise InputError(f"a map needs at least 2 floor cells, got {marks.size}")
-    require_size(marks.size, len(MOVES), len(MOVES) * len(SLIPS) * marks.size)
+    require_size(marks.size, len(MOVES), len(MOVES) * len(SLIPS) * marks.size, noise)
     starts, goals = np.flatnonzero(marks == "S"), marks == "G"
     if starts.size > 1:
         raise InputError(f"a map may have one S, got {starts.size}")
@@ -65,7 +65,7 @@ def torus(size: Annotated[Whole, Field(ge=2)] = 5, noise: Noise = None) -> MDP:
     Cell (row, column) is state row·size + column. The start is (0, 0) and the goal is
     (size // 2, size // 2).
     """
-    require_size(size**2, len(MOVES), len(MOVES) * len(SLIPS) * size**2)
+    require_size(size**2, len(MOVES), len(MOVES) * len(SLIPS) * size**2, noise)
     floor = np.ones((size, size), dtype=bool)
     goals = np.arange(size**2) == (size // 2) * (size + 1)
     return _slippery(_neighbours(floor), 0, goals, noise)

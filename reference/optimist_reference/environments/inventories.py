@@ -7,7 +7,7 @@ from pydantic import Field
 
 from optimist_reference.environments.registry import environment
 from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import require_size
+from optimist_reference.mdp_size import require_size
 from optimist_reference.options import Whole
 
 Money = Annotated[float, Field(ge=0, le=1e15)]

@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from optimist_reference.environments.draws import fixed_draws
 from optimist_reference.environments.registry import environment
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import MAX_PAIRS, require_size
+from optimist_reference.mdp_size import MAX_PAIRS, require_size
 from optimist_reference.options import Seed, Whole
 
 Size = Annotated[Whole, Field(ge=10, le=MAX_PAIRS)]
@@ -50,7 +51,8 @@ def lower_bound(
     state, action = np.indices(shape)
     target, chance = state ^ 1, np.full(shape, 1 / sojourn)
 
-    good_copy, good_arm = np.random.default_rng(seed).integers([copies, arms])
+    draws = fixed_draws(seed)
+    good_copy, good_arm = draws.below(copies, 1)[0], draws.below(arms, 1)[0]
     chance[2 * good_copy, good_arm] += math.sqrt(copies * arms / (horizon * sojourn)) / 5
 
     copy = np.arange(copies)[:, None]

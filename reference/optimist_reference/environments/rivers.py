@@ -7,7 +7,7 @@ from pydantic import Field
 
 from optimist_reference.environments.registry import environment
 from optimist_reference.mdp import MDP, Noise
-from optimist_reference.mdp_input import require_size
+from optimist_reference.mdp_size import require_size
 from optimist_reference.options import Whole
 
 LEFT, RIGHT = 0, 1
@@ -27,7 +27,7 @@ def riverswim(
     noise: Noise = None,
 ) -> MDP:
     """A chain where "left" pays 0.005 at the left end and "right" pays 1 at the right end."""
-    require_size(states, 2, 4 * states)
+    require_size(states, 2, (5 if variant == "ergodic" else 4) * states, noise)
     probability = np.empty((states, 2, 3))
     probability[:, LEFT] = (1, 0, 0)
     if variant == "ergodic":

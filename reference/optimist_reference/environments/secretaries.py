@@ -7,9 +7,13 @@ from pydantic import Field
 
 from optimist_reference.environments.registry import environment
 from optimist_reference.mdp import MDP
+from optimist_reference.mdp_size import require_size
+from optimist_reference.memory import require_memory
 from optimist_reference.options import Whole
 
 PASS, CHOOSE = 0, 1
+BYTES_PER_OPTION = 3200
+"""Python's tuples and labels take more than arrays would."""
 
 
 @environment
@@ -19,6 +23,8 @@ def secretary(options: Annotated[Whole, Field(ge=1, le=10**5)] = 10) -> MDP:
     State 2t − 2 shows option t when it leads (is the best so far), and state 2t − 3 when it
     trails. The last two states are absorbing: "lost" pays 0 for ever, and "won" pays 1.
     """
+    require_size(2 * options + 1, 2, 8 * options)
+    require_memory("building this model", BYTES_PER_OPTION * options)
     seen = [f"{t} {rank}" for t in range(1, options + 1) for rank in ("trails", "leads")]
     return MDP.from_outcomes(
         *zip(*_outcomes(options), strict=True),

@@ -1,19 +1,21 @@
 """A Gymnasium environment that publishes its transition table, as a continuing model."""
 
-import ast
 import contextlib
+import re
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import wrappers
 
+from optimist.gym.options import typed_options
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import require_size
-from optimist_reference.options import build
+from optimist_reference.mdp_size import require_size
+from optimist_reference.options import split_options
 
 HARMLESS_WRAPPERS = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
+VERSIONED = re.compile(r"-v\d+\s*$")
 
 Outcome = tuple[int, int, int, float, float]
 
@@ -39,25 +41,26 @@ def from_gymnasium(env: gymnasium.Env[Any, Any]) -> MDP:
 
 
 def from_name(text: str) -> MDP:
-    """From text such as ``FrozenLake-v1:map_name=8x8,is_slippery=False``."""
-    name = text.partition(":")[0].strip()
-
-    def made(**options: str) -> MDP:
-        try:
-            env = gymnasium.make(name, **{key: _value(text) for key, text in options.items()})
-        except Exception as error:  # the constructor is foreign code, and may raise anything
-            raise InputError(f"Gymnasium could not make it: {error!r}") from None
-        with contextlib.closing(env):
-            return from_gymnasium(env)
-
-    return build("environment", text, {name: made})
-
-
-def _value(text: str) -> Any:
+    """From text such as ``FrozenLake-v1:map_name=8x8,is_slippery=no`` or ``module:Env-v0``."""
+    parts = text.split(":")
+    has_module = len(parts) > 1 and "=" not in parts[1] and not VERSIONED.search(parts[0])
+    length = 2 if has_module and parts[1].strip() else 1
+    name = ":".join(part.strip() for part in parts[:length])
+    options = split_options(":".join(parts[length:]), text)
     try:
-        return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
-    except (ValueError, SyntaxError):
-        return text
+        with contextlib.closing(_made(name, options)) as env:
+            return from_gymnasium(env)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _made(name: str, options: dict[str, str]) -> gymnasium.Env[Any, Any]:
+    try:
+        return gymnasium.make(name, **typed_options(name, options))
+    except InputError:
+        raise
+    except Exception as error:  # the constructor is foreign code, and may raise anything
+        raise InputError(f"Gymnasium could not make it: {error!r}") from None
 
 
 def _table_holder(env: Any) -> Any:
@@ -82,7 +85,7 @@ def _table_holder(env: Any) -> Any:
 def _outcomes(table: Any, starts: dict[int, float]) -> list[Outcome]:
     """Search outward from the start states."""
     outcomes: list[Outcome] = []
-    found, waiting = set(starts), list(starts)
+    found, waiting, checked = set(starts), list(starts), 0
     while waiting:
         state = waiting.pop()
         for action in range(len(table[state])):
@@ -94,5 +97,6 @@ def _outcomes(table: Any, starts: dict[int, float]) -> list[Outcome]:
                     if successor not in found:
                         found.add(successor)
                         waiting.append(successor)
-        require_size(len(found), len(table[state]), len(outcomes))
+        if len(outcomes) >= 1.1 * checked:  # asking for the free memory at every state is slow
+            require_size(len(found), len(table[state]), checked := len(outcomes))
     return outcomes
