@@ -9,6 +9,7 @@ from typing import Protocol
 import numba
 
 from optimist_fast.arrays import Indices
+from optimist_reference.errors import PlanningError
 from optimist_reference.job import Job, Progress, Record
 
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -39,7 +40,21 @@ def stage_for(job: Job) -> Stage:
 
 
 def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progress) -> list[Record]:
-    """The calling thread only waits, so that Ctrl-C reaches it at once, even during compilation."""
+    records = []
+    for ending in try_all(job, indices, jobs, progress):
+        if isinstance(ending, PlanningError):
+            raise ending
+        records.append(ending)
+    return records
+
+
+def try_all(
+    job: Job, indices: Sequence[int], jobs: int | None, progress: Progress
+) -> list[Record | PlanningError]:
+    """A run whose planner fails stops no other.
+
+    The calling thread only waits, so that Ctrl-C reaches it at once, even during compilation.
+    """
     batch = _Batch(job, indices)
     threads = min(jobs or numba.config.NUMBA_DEFAULT_NUM_THREADS, len(indices))
     pool = ThreadPoolExecutor(threads)
@@ -56,13 +71,13 @@ def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progre
     finally:
         batch.abandon()
         pool.shutdown(wait=False)
-    return [batch.records[index] for index in indices]
+    return [batch.endings[index] for index in indices]
 
 
 class _Batch:
     def __init__(self, job: Job, indices: Sequence[int]) -> None:
         self.stage, self.horizon = stage_for(job), job.task.horizon
-        self.records: dict[int, Record] = {}
+        self.endings: dict[int, Record | PlanningError] = {}
         self._waiting = iter(indices)
         self._playing: dict[int, Run] = {}
         self._abandoned = False
@@ -70,20 +85,30 @@ class _Batch:
 
     def work(self) -> None:
         for index in self._waiting:
-            run = self.stage.start(index)
-            with self._lock:
-                if self._abandoned:
-                    return
-                self._playing[index] = run
-            record = run.finish()
-            with self._lock:
-                self.records[index] = record
-                del self._playing[index]
+            if self._abandoned:
+                return
+            self._play(index)
+
+    def _play(self, index: int) -> None:
+        """On return the run's arrays are freed, before those of the next are made."""
+        run = self.stage.start(index)
+        with self._lock:
+            if self._abandoned:
+                return
+            self._playing[index] = run
+        ending: Record | PlanningError
+        try:
+            ending = run.finish()
+        except PlanningError as error:
+            ending = error.with_traceback(None)
+        with self._lock:
+            self.endings[index] = ending
+            del self._playing[index]
 
     def steps(self) -> int:
         with self._lock:
             under_way = sum(run.steps for run in self._playing.values())
-            return len(self.records) * self.horizon + under_way
+            return len(self.endings) * self.horizon + under_way
 
     def abandon(self) -> None:
         with self._lock:

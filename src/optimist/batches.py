@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optimist_reference.arrays import Floats, Integers
+from optimist_reference.arrays import Flags, Floats, Integers
+
+MAX_BATCH_BYTES = 2**25
 
 
 class Batch(NamedTuple):
@@ -20,14 +22,30 @@ class Batch(NamedTuple):
     def fill(self, part: "Batch") -> None:
         """Runs past the end of this batch are left out."""
         wanted = part.run < len(self.run)
+        part = part if wanted.all() else part.rows(wanted)
         for column, rows in zip(self, part, strict=True):
-            column[part.run[wanted]] = rows[wanted]
+            column[part.run] = rows
+
+    def rows(self, chosen: slice | Flags) -> "Batch":
+        return Batch._make(column[chosen] for column in self)
+
+    def close_gaps(self) -> "Batch":
+        """The runs that have come, moved up in place, as a copy might not fit in memory."""
+        present = np.flatnonzero(self.run >= 0)
+        for row in np.flatnonzero(present != np.arange(len(present))):
+            for column in self:
+                column[row] = column[present[row]]
+        return self.rows(slice(len(present)))
 
     def missing(self) -> list[int]:
         return np.flatnonzero(self.run < 0).tolist()
 
-    def numbers(self, runs: int) -> dict[str, Any]:
-        return {name: column[:runs] for name, column in self._asdict().items() if name != "run"}
+    def numbers(self) -> dict[str, Any]:
+        return {name: column for name, column in self._asdict().items() if name != "run"}
+
+
+def bytes_per_run(checkpoints: int, pairs: int) -> int:
+    return 8 * (2 * checkpoints + pairs + 3)
 
 
 def blank(runs: int, checkpoints: int, shape: tuple[int, ...]) -> Batch:

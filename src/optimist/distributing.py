@@ -12,15 +12,18 @@ from typing import cast
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from optimist.batches import Batch
+from optimist.batches import Batch, bytes_per_run
+from optimist.failures import FailedRunsError
+from optimist.footprint import playing_bytes
 from optimist.grids import Cell
-from optimist.playing import play, progress_bar
+from optimist.playing import Played, most_runs_in_a_batch, play, progress_bar
 from optimist.versions import differences, installed_versions
 from optimist_reference.errors import InputError, OptimistError
+from optimist_reference.memory import require_memory
 
 MAX_TASKS_PER_CELL = 1000
 MAX_TASKS_OUT, MIN_TASKS_OUT, MAX_BYTES_OUT = 4096, 16, 2**30
-"""Each task carries its model, so large models are sent fewer at a time."""
+"""A task carries its model there and its numbers back, so large ones are sent fewer at a time."""
 SECONDS_TO_CONNECT = 10
 
 
@@ -55,43 +58,57 @@ def connected(executor: Executor | str) -> Iterator[Executor]:
 def play_on(
     executor: Executor, wanted: Mapping[Cell, Sequence[int]], progress: bool
 ) -> Generator[tuple[Cell, Batch], None, None]:
-    """Yield batches in the order in which they finish."""
+    """Yield batches in the order in which they finish. FailedRunsError may follow the last."""
     # As bytes, since an executor's own pickler may not know a class from a file or a notebook.
     packed = {cell: cloudpickle.dumps(cell) for cell in wanted}
-    largest = max(map(len, packed.values()), default=1)
+    largest = max((len(packed[c]) + _reply_bytes(c, runs) for c, runs in wanted.items()), default=1)
     room = min(MAX_TASKS_OUT, max(MIN_TASKS_OUT, MAX_BYTES_OUT // largest))
     tasks, versions = _tasks(wanted), installed_versions()
-    out: dict[Future[Batch], Cell] = {}
-    finished: queue.SimpleQueue[Future[Batch]] = queue.SimpleQueue()
+    out: dict[Future[Played], tuple[Cell, int]] = {}
+    failures = []
+    finished: queue.SimpleQueue[Future[Played]] = queue.SimpleQueue()
     steps = sum(len(indices) * cell.settings.horizon for cell, indices in wanted.items())
     try:
         with progress_bar("all runs", steps, progress) as bar:
             while True:
                 for cell, indices in itertools.islice(tasks, room - len(out)):
                     future = executor.submit(_work, packed[cell], indices, versions)
-                    out[future] = cell
+                    out[future] = cell, len(indices)
                     future.add_done_callback(finished.put)
                 if not out:
-                    return
+                    break
                 future = finished.get()
-                cell, batch = out.pop(future), future.result()
-                bar.update(len(batch.run) * cell.settings.horizon)
-                yield cell, batch
+                (cell, runs), (batch, failed) = out.pop(future), future.result()
+                bar.update(runs * cell.settings.horizon)
+                failures += failed
+                if batch is not None:
+                    yield cell, batch
     except (BrokenExecutor, CancelledError) as error:
         raise OptimistError(f"the executor stopped before the runs ended: {error!r}") from error
     finally:
         for future in out:
             future.cancel()
+    if failures:
+        raise FailedRunsError(failures)
+
+
+def _runs_per_task(cell: Cell, indices: Sequence[int]) -> int:
+    return min(math.ceil(len(indices) / MAX_TASKS_PER_CELL), most_runs_in_a_batch(cell))
+
+
+def _reply_bytes(cell: Cell, indices: Sequence[int]) -> int:
+    each = bytes_per_run(len(cell.job.times), cell.job.mdp.available.size)
+    return _runs_per_task(cell, indices) * each
 
 
 def _tasks(wanted: Mapping[Cell, Sequence[int]]) -> Iterator[tuple[Cell, Sequence[int]]]:
     for cell, indices in wanted.items():
-        size = math.ceil(len(indices) / MAX_TASKS_PER_CELL)
+        size = _runs_per_task(cell, indices)
         for first in range(0, len(indices), size):
             yield cell, indices[first : first + size]
 
 
-def _work(packed: bytes, indices: Sequence[int], versions: dict[str, str]) -> Batch:
+def _work(packed: bytes, indices: Sequence[int], versions: dict[str, str]) -> Played:
     for difference in differences(versions):
         raise InputError(f"a worker should have the caller's versions, but has {difference}")
     return play(_unpacked(packed), indices, 1, lambda steps: None)
@@ -100,4 +117,6 @@ def _work(packed: bytes, indices: Sequence[int], versions: dict[str, str]) -> Ba
 @functools.lru_cache(maxsize=4)
 def _unpacked(packed: bytes) -> Cell:
     """Kept, so that a worker compiles a user's functions once for each cell."""
-    return cast(Cell, cloudpickle.loads(packed))
+    cell = cast(Cell, cloudpickle.loads(packed))
+    require_memory(f"a worker playing {cell.label} on {cell.environment}", playing_bytes(cell, 1))
+    return cell

@@ -1,17 +1,21 @@
 """Every algorithm on every environment: label the grid, check it, and prepare its cells."""
 
+import contextlib
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
+
+from numpy.typing import ArrayLike
 
 from optimist.names import make
 from optimist.own.loading import AlgorithmLike, resolve
 from optimist.preparing import prepare, require_playable
+from optimist.reward_ranges import with_range
 from optimist.settings import MAX_RESULT_NUMBERS, Settings, require_at_most
 from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.errors import InputError
+from optimist_reference.errors import InputError, PlanningError
 from optimist_reference.job import Job
 from optimist_reference.mdp import MDP
 from optimist_reference.options import require_known
@@ -21,6 +25,8 @@ EnvironmentLike: TypeAlias = str | os.PathLike[str] | Model
 Item = TypeVar("Item")
 Several: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 """One, a list, or a dictionary whose keys are labels."""
+Ranges: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
+"""One (low, high) for all environments, or a dictionary for some of their labels."""
 
 MAX_CELLS = 10**4
 
@@ -49,18 +55,22 @@ def plan(
     algorithms: Several[AlgorithmLike],
     environments: Several[EnvironmentLike],
     horizon: int | Mapping[str, int],
+    reward_range: Ranges = None,
     **options: Any,
 ) -> list[Cell]:
     """Refuses any bad input before a single run has started. `options` are the other Settings."""
     places = labelled("environments", environments, _default_label)
     settings = {label: Settings(horizon=t, **options) for label, t in _horizons(horizon, places)}
+    ranges = _ranges(reward_range, places)
     chosen = labelled("algorithms", algorithms, str, resolve)
     require_at_most("algorithms × environments", len(chosen) * len(places), MAX_CELLS)
     cells: list[Cell] = []
     for row, (environment, given) in enumerate(places.items()):
         model = given if isinstance(given, ContinuousMDP) else make(given)
         source = None if isinstance(given, Model) else os.fspath(given)
-        prepared = prepare(list(chosen.values()), model, settings[environment])
+        with _naming(environment):
+            model = with_range(model, ranges.get(environment))
+            prepared = prepare(list(chosen.values()), model, settings[environment])
         for column, (label, one) in enumerate(zip(chosen, prepared, strict=True)):
             names = (row, column), environment, label, source
             cells.append(
@@ -123,6 +133,24 @@ def _default_label(environment: object) -> str:
     if isinstance(environment, MDP):
         return f"{counted(environment.states, 'state')}, {counted(environment.actions, 'action')}"
     return "continuous model" if isinstance(environment, ContinuousMDP) else str(environment)
+
+
+@contextlib.contextmanager
+def _naming(environment: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{environment}: {error}") from None
+    except PlanningError as error:
+        raise PlanningError(f"{environment} has no known optimal gain: {error}") from None
+
+
+def _ranges(given: Ranges, labels: Mapping[str, Any]) -> Mapping[str, ArrayLike | None]:
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(labels, given)
+    for label in given:
+        require_known("environment in the table of reward ranges:", str(label), labels)
+    return given
 
 
 def _horizons(horizon: int | Mapping[str, int], labels: Mapping[str, Any]) -> list[tuple[str, int]]:

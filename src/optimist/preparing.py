@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from optimist.own.learners import OwnLearner, reference_run
 from optimist.settings import Engine, Settings
@@ -12,6 +13,7 @@ from optimist_fast.known.optimal import solve
 from optimist_fast.known.structure import is_communicating
 from optimist_reference.algorithms.base import Algorithm, Facts
 from optimist_reference.algorithms.span_bounded import UCCRL
+from optimist_reference.arrays import Integers
 from optimist_reference.continuous import ContinuousMDP
 from optimist_reference.errors import InputError
 from optimist_reference.job import Job
@@ -20,7 +22,9 @@ from optimist_reference.own_radius import OwnRadius
 from optimist_reference.solution import Solution
 
 GAIN_TOLERANCE = 1e-11
-"""Optimal gains that differ by less than this share of the reward range count as one."""
+"""Optimal gains count as one if they differ by less than this share of the spread of the rewards
+that they average."""
+ROUNDING = 64 * np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,10 @@ def prepare(
     settings.require_room_for(model)
     # One yardstick for both engines, so that equal trajectories give equal regret to the last bit.
     solution, communicating = solve(model), is_communicating(model)
-    gain, times = _single_gain(model, solution), settings.checkpoints()
     weakly_communicating = communicating or is_weakly_communicating(model)
+    if not weakly_communicating:
+        _require_single_gain(model, solution)
+    gain, times = float(solution.gain[model.start]), settings.checkpoints()
     facts = Facts(model, solution, communicating, settings.horizon, weakly_communicating)
     return [
         Prepared(
@@ -74,12 +80,25 @@ def _on_cells(algorithm: Algorithm, model: ContinuousMDP, settings: Settings) ->
     return Prepared(job, model.optimal_gain, caveats)
 
 
-def _single_gain(mdp: MDP, solution: Solution) -> float:
-    worst, best = solution.gain.argmin(), solution.gain.argmax()
-    spread = solution.gain[best] - solution.gain[worst]
-    if spread > GAIN_TOLERANCE * np.ptp(mdp.reward_range):
-        raise InputError(
-            f"regret needs one optimal gain for all states, but state {worst} has "
-            f"{solution.gain[worst]:.12g} and state {best} has {solution.gain[best]:.12g}"
+def _require_single_gain(mdp: MDP, solution: Solution) -> None:
+    """Every optimal gain averages the rewards of the pairs that the best policy keeps playing."""
+    pairs = np.arange(mdp.states) * mdp.actions + solution.policy
+    states = _recurrent_states(mdp, pairs)
+    gains, rewards = solution.gain[states], mdp.rewards.ravel()[pairs[states]]
+    sizes = np.bincount(mdp.outcomes.pair, mdp.outcomes.probability * abs(mdp.outcomes.reward))
+    tolerance = GAIN_TOLERANCE * np.ptp(rewards) + ROUNDING * sizes[pairs[states]].max()
+    if min(np.ptp(gains), np.ptp(rewards)) > tolerance:
+        worst, best = (
+            mdp.state_labels[state] for state in states[[gains.argmin(), gains.argmax()]]
         )
-    return float(solution.gain[mdp.start])
+        raise InputError(
+            f"regret needs one optimal gain for all states, but state {worst!r} has "
+            f"{gains.min():.15g} and state {best!r} has {gains.max():.15g}"
+        )
+
+
+def _recurrent_states(mdp: MDP, pairs: Integers) -> Integers:
+    moves = mdp.transitions[pairs] > 0
+    _, component = csgraph.connected_components(moves, connection="strong")
+    source, target = (component[states] for states in moves.nonzero())
+    return np.flatnonzero(~np.isin(component, source[source != target]))

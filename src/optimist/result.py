@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from scipy import special
 
+from optimist.reward_ranges import UNIT_RANGE, range_advice
 from optimist.settings import Settings
 from optimist_reference.algorithms.base import Algorithm
 from optimist_reference.arrays import Floats, Integers
@@ -20,7 +21,7 @@ class Result:
     settings: Settings
     optimal_gain: float
     caveats: tuple[str, ...]
-    """Why the algorithm's guarantee does not apply to this model, if it does not."""
+    """Why the algorithm's guarantee does not apply to this model, and which runs are lacking."""
     times: Integers = field(repr=False)
     """The checkpoints [C], ending at the horizon."""
     regret: Floats = field(repr=False)
@@ -33,6 +34,8 @@ class Result:
     """[runs]."""
     handovers: Integers = field(repr=False)
     """The episodes in which EVI-NOSS did not stop and plain EVI planned instead, [runs]."""
+    run_indices: Integers = field(repr=False)
+    """[runs]: 0, 1, …, unless some runs failed."""
     label: str
     environment: str
     """The labels of the algorithm and of the model, for tables and figures."""
@@ -41,12 +44,35 @@ class Result:
     certified: bool = False
     """Whether every plan of every run has passed its certificate."""
 
+    @property
+    def reward_range(self) -> tuple[float, float]:
+        """What the learner was told about the rewards."""
+        return UNIT_RANGE if self.mdp is None else self.mdp.reward_range
+
+    @property
+    def range_advice(self) -> str | None:
+        """Why that range suits the rewards badly, if it does."""
+        return None if self.mdp is None else range_advice(self.mdp)
+
     def regret_interval(self) -> tuple[float, float] | None:
         """A 95% Student t interval for the expected final regret, or None for a single run."""
         if len(self.regret) < 2:
             return None
         low, high = mean_interval(self.regret[:, -1])
         return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """An algorithm and a model that were asked for, and have no run to show."""
+
+    environment: str
+    label: str
+    settings: Settings
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.label} on {self.environment} has no result: {self.reason}"
 
 
 def mean_interval(samples: Floats) -> tuple[Floats, Floats]:

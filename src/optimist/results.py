@@ -1,13 +1,15 @@
 """What `experiment` and `load` return."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from optimist.result import Result
+from optimist.result import Missing, Result
 from optimist.tables import WRITERS, Format
+from optimist_reference.errors import InputError
 from optimist_reference.options import require_known
 
 if TYPE_CHECKING:
@@ -18,10 +20,12 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """One Result for each environment and algorithm, in that order."""
+    """One Result for each environment and algorithm, in that order, but for those `missing`."""
 
-    def __init__(self, results: Sequence[Result]) -> None:
-        self._results = list(results)
+    def __init__(self, results: Sequence[Result | Missing]) -> None:
+        self._cells = list(results)
+        self._results = [cell for cell in results if isinstance(cell, Result)]
+        self.missing = tuple(cell for cell in results if isinstance(cell, Missing))
 
     def __len__(self) -> int:
         return len(self._results)
@@ -33,6 +37,9 @@ class Results:
         """By position, or by the labels of the environment and the algorithm."""
         if not isinstance(key, tuple):
             return self._results[key]
+        for cell in self.missing:
+            if (cell.environment, cell.label) == key:
+                raise InputError(str(cell))
         (environment, label), groups = key, self.by_environment()
         require_known("environment", environment, groups)
         found = {result.label: result for result in groups[environment]}
@@ -52,6 +59,7 @@ class Results:
         """One row for each environment, algorithm, run and checkpoint."""
         import pandas as pd
 
+        self._name_the_missing()
         environments = list(self.by_environment())
         labels = list(dict.fromkeys(result.label for result in self))
 
@@ -63,7 +71,7 @@ class Results:
             {
                 "environment": repeated(result.environment, environments, result),
                 "algorithm": repeated(result.label, labels, result),
-                "run": np.repeat(np.arange(len(result.regret)), len(result.times)),
+                "run": np.repeat(result.run_indices, len(result.times)),
                 "time": np.tile(result.times, len(result.regret)),
                 "regret": result.regret.ravel(),
                 "pseudo_regret": result.pseudo_regret.ravel(),
@@ -75,7 +83,7 @@ class Results:
     def table(self, format: Format = "text") -> str:
         """The regret at the horizon, with its uncertainty."""
         require_known("format", format, WRITERS)
-        return WRITERS[format](self.by_environment())
+        return WRITERS[format](self._cells)
 
     def plot(
         self,
@@ -92,4 +100,16 @@ class Results:
         """
         from optimist.figures import plot
 
-        return plot(self.by_environment(), paths, log_x, log_y, band, bounds)
+        self._name_the_missing()
+        panels = {self._title(label): group for label, group in self.by_environment().items()}
+        return plot(panels, paths, log_x, log_y, band, bounds)
+
+    def _title(self, environment: str) -> str:
+        absent = [cell.label for cell in self.missing if cell.environment == environment]
+        return f"{environment} (no result for {', '.join(absent)})" if absent else environment
+
+    def _name_the_missing(self) -> None:
+        if not self._results:
+            raise InputError("there is no finished run to show")
+        for cell in self.missing:
+            logging.getLogger(__name__).warning("%s", cell)

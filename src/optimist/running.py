@@ -1,17 +1,23 @@
 """Run algorithms on models, with either engine."""
 
 import contextlib
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
 from optimist.batches import Batch, blank
-from optimist.grids import Cell, EnvironmentLike, Several, plan
+from optimist.failures import FailedRunsError
+from optimist.footprint import require_memory_for
+from optimist.grids import Cell, EnvironmentLike, Ranges, Several, plan
 from optimist.own.loading import AlgorithmLike
 from optimist.playing import play_here
-from optimist.result import Result
+from optimist.result import Missing, Result
 from optimist.results import Results
+from optimist.reward_ranges import range_advice
 from optimist.settings import Engine
 
 
@@ -29,6 +35,7 @@ def run(
     out: str | os.PathLike[str] | None = None,
     executor: Executor | str | None = None,
     certify: bool = False,
+    reward_range: ArrayLike | None = None,
 ) -> Result:
     """Play `runs` independent runs of `horizon` steps.
 
@@ -37,10 +44,22 @@ def run(
     sets may fail. `progress` draws a bar on standard error. The folder `out` keeps each run as it
     ends, and the same call again plays only what is missing. `executor` plays the runs elsewhere;
     text stands for the address of a Dask scheduler. `certify` checks every plan of every run in
-    exact arithmetic, and raises OptimistError if one fails.
+    exact arithmetic, and raises OptimistError if one fails. `reward_range` is the (low, high) that
+    the learner is told in place of the model's own.
+
+    A run whose planner fails stops no other. When all have ended, a PlanningError is raised whose
+    `failures` name those runs, and whose `results` hold the rest.
     """
     cells = plan(
-        [algorithm], [mdp], horizon, runs=runs, seed=seed, delta=delta, engine=engine, jobs=jobs
+        [algorithm],
+        [mdp],
+        horizon,
+        reward_range,
+        runs=runs,
+        seed=seed,
+        delta=delta,
+        engine=engine,
+        jobs=jobs,
     )
     return run_cells(cells, progress, out, executor, certify)[0]
 
@@ -59,16 +78,18 @@ def experiment(
     out: str | os.PathLike[str] | None = None,
     executor: Executor | str | None = None,
     certify: bool = False,
+    reward_range: Ranges = None,
 ) -> Results:
     """`run` every algorithm on every environment.
 
     Each is a list, or a dictionary whose keys are labels. `horizon` may be a dictionary with one
-    horizon for each environment's label.
+    horizon for each environment's label, and `reward_range` one with a range for some labels.
     """
     cells = plan(
         algorithms,
         environments,
         horizon,
+        reward_range,
         runs=runs,
         seed=seed,
         delta=delta,
@@ -95,7 +116,24 @@ def run_cells(
         from optimist.tracing import require_traceable, write_trace
 
         require_traceable(cells, Path(trace), out)
-    gathered = _gather(cells, progress, out, executor)
+    require_memory_for(cells, played_here=executor is None, traced=trace is not None)
+    _advise_on_ranges(cells)
+    gathered = {
+        cell: blank(cell.settings.runs, len(cell.job.times), cell.job.mdp.available.shape)
+        for cell in cells
+    }
+    try:
+        _gather(gathered, progress, out, executor)
+    except FailedRunsError as error:
+        failed = error.by_cell()
+        error.results = Results(
+            [
+                _result(cell, whole.close_gaps(), False, failed.get((cell.environment, cell.label)))
+                for cell, whole in gathered.items()
+            ]
+        )
+        error.add_note("The runs that finished are in the `results` of this error.")
+        raise
     if trace is not None:
         write_trace(cells[0], Path(trace))
     if certify:
@@ -104,16 +142,19 @@ def run_cells(
     return Results([_result(cell, whole, certify) for cell, whole in gathered.items()])
 
 
+def _advise_on_ranges(cells: Sequence[Cell]) -> None:
+    """Before the work, which a bad range may waste."""
+    for environment, mdp in {cell.environment: cell.job.mdp for cell in cells}.items():
+        if advice := range_advice(mdp):
+            logging.getLogger(__name__).warning("%s: %s", environment, advice)
+
+
 def _gather(
-    cells: Sequence[Cell],
+    gathered: Mapping[Cell, Batch],
     progress: bool,
     out: str | os.PathLike[str] | None,
     executor: Executor | str | None,
-) -> dict[Cell, Batch]:
-    gathered = {
-        cell: blank(cell.settings.runs, len(cell.job.times), cell.job.mdp.available.shape)
-        for cell in cells
-    }
+) -> None:
     with contextlib.ExitStack() as stack:
         if executor is not None:
             from optimist.distributing import connected, play_on
@@ -124,7 +165,7 @@ def _gather(
             from optimist.folders.writing import resume
 
             folder = resume(out, gathered)
-        wanted = {cell: left for cell in cells if (left := gathered[cell].missing())}
+        wanted = {cell: left for cell, whole in gathered.items() if (left := whole.missing())}
         played = (
             play_here(wanted, folder is not None, progress)
             if executor is None
@@ -134,17 +175,23 @@ def _gather(
             if folder is not None:
                 folder.save(cell.place, batch)
             gathered[cell].fill(batch)
-    return gathered
 
 
-def _result(cell: Cell, whole: Batch, certified: bool) -> Result:
+def _result(
+    cell: Cell, finished: Batch, certified: bool, failed: str | None = None
+) -> Result | Missing:
+    runs, asked = len(finished.run), cell.settings.runs
+    if runs == 0:
+        return Missing(cell.environment, cell.label, cell.settings, str(failed))
+    partial = f"{failed}, so these are {runs:,} of {asked:,} runs, which may not be a fair sample"
     return Result(
         cell.job.algorithm,
-        cell.settings,
+        cell.settings.model_copy(update={"runs": runs}),
         cell.optimal_gain,
-        cell.caveats,
+        cell.caveats + ((partial,) if failed else ()),
         cell.job.times,
-        **whole.numbers(cell.settings.runs),
+        **finished.numbers(),
+        run_indices=finished.run,
         label=cell.label,
         environment=cell.environment,
         mdp=None if cell.job.continuum else cell.job.mdp,

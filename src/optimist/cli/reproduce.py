@@ -1,10 +1,14 @@
 """`optimist reproduce`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from optimist.cli.run import jobs_option, quiet_option, run_grid, scheduler_option
+
+if TYPE_CHECKING:
+    from optimist.results import Results
 
 GRID = Path(__file__).with_name("ucrl3-talk.toml")
 
@@ -26,6 +30,10 @@ def command(
     from optimist.grid_files import read_grid
 
     options = read_grid(GRID) | {"jobs": jobs} | ({} if runs is None else {"runs": runs})
-    results = run_grid(options, quiet, out, scheduler)
-    click.echo(results.table("markdown"))
-    results.plot(Path(out, "regret.pdf"), Path(out, "regret.png"), log_y=True)
+
+    def show(results: "Results") -> None:
+        click.echo(results.table("markdown"))
+        if results:
+            results.plot(Path(out, "regret.pdf"), Path(out, "regret.png"), log_y=True)
+
+    run_grid(options, show, quiet, out, scheduler)

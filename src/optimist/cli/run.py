@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,6 +19,13 @@ jobs_option = click.option(
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Play the runs on this Dask cluster."
+)
+reward_range_option = click.option(
+    "--reward-range",
+    metavar="LOW HIGH",
+    type=float,
+    nargs=2,
+    help="What learners are told about the rewards.  [default: the model's range]",
 )
 quiet_option = click.option("--quiet", is_flag=True, help="Show no progress.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -37,6 +45,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 @click.option("--runs", metavar="N", default="10", help="Independent runs of each algorithm.")
 @click.option("--seed", metavar="N", default="0", help="Run i depends on the seed and i alone.")
 @click.option("--delta", metavar="D", default="0.05", help="The chance that the sets may fail.")
+@reward_range_option
 @click.option("--engine", metavar="fast|reference", default="fast", help="Which twin runs.")
 @jobs_option
 @click.option("--out", metavar="DIR", help="Keep the results here. The same command resumes.")
@@ -75,34 +84,55 @@ def command(
     ):
         if options[key] == ():
             raise click.UsageError(f"Missing {name}.")
-    results = run_grid(options, quiet, out, scheduler, trace, certify)
-    click.echo(json.dumps(_report(results)) if as_json else results.table())
+
+    def show(results: "Results") -> None:
+        click.echo(json.dumps(_report(results)) if as_json else results.table())
+
+    run_grid(options, show, quiet, out, scheduler, trace, certify)
 
 
 def run_grid(
     options: dict[str, Any],
+    show: Callable[["Results"], None],
     quiet: bool,
     out: str | None,
     scheduler: str | None,
     trace: str | None = None,
     certify: bool = False,
-) -> "Results":
+) -> None:
+    """If some runs fail, the others are shown before the error is."""
+    from optimist.failures import FailedRunsError
     from optimist.grids import plan
     from optimist.running import run_cells
 
-    with notices(quiet):
-        return run_cells(plan(**options), not quiet, out, scheduler, certify, trace)
+    try:
+        with notices(quiet):
+            results = run_cells(plan(**options), not quiet, out, scheduler, certify, trace)
+    except FailedRunsError as error:
+        show(error.results)
+        raise
+    show(results)
 
 
 def _report(results: "Results") -> dict[str, object]:
-    """At the top, an environment or a horizon is null unless all results share it."""
-    first = results[0]
-    report = {"environment": first.environment, **first.settings.model_dump(exclude={"jobs"})}
+    """At the top, an environment, a horizon or a range is null unless all results share it."""
     entries = [_as_json(result) for result in results]
-    for key in ("environment", "horizon"):
-        if any(entry[key] != report[key] for entry in entries):
-            report[key] = None
-    return {**report, "results": entries}
+    missing = [
+        {
+            "label": cell.label,
+            "environment": cell.environment,
+            "horizon": cell.settings.horizon,
+            "reason": cell.reason,
+        }
+        for cell in results.missing
+    ]
+    asked = [result.settings for result in results] + [cell.settings for cell in results.missing]
+    settings = max(asked, key=lambda settings: settings.runs)
+    report = {"environment": None, **settings.model_dump(exclude={"jobs"})}
+    for key in ("environment", "horizon", "reward_range"):
+        values = {entry[key] for entry in (*entries, *missing) if key in entry}
+        report[key] = values.pop() if len(values) == 1 else None
+    return {**report, "results": entries, "missing": missing}
 
 
 def _as_json(result: "Result") -> dict[str, object]:
@@ -113,6 +143,9 @@ def _as_json(result: "Result") -> dict[str, object]:
         "environment": result.environment,
         "horizon": result.settings.horizon,
         "optimal_gain": result.optimal_gain,
+        "reward_range": result.reward_range,
+        "range_advice": result.range_advice,
+        "run_indices": result.run_indices.tolist(),
         "regret": result.regret[:, -1].tolist(),
         "mean_regret_95_interval": result.regret_interval(),
         "pseudo_regret": None if math.isnan(pseudo_regret[0]) else pseudo_regret,

@@ -8,7 +8,8 @@ from optimist.folders.reading import Folder
 from optimist.grids import counted
 from optimist.own.learners import OwnLearner
 from optimist.result import CONFIDENCE, Result
-from optimist.tables import NO_INTERVAL
+from optimist.results import Results
+from optimist.tables import NO_INTERVAL, range_notes
 
 DEFINITIONS = (
     "Built-in radii and planners are as that version defines them, with these constants "
@@ -19,7 +20,8 @@ DEFINITIONS = (
 def methods(folder: str | os.PathLike[str]) -> str:
     """What was run, as the folder recorded it at the time."""
     stored = Folder(folder)
-    manifest, results = stored.manifest, list(stored.results().values())
+    manifest, loaded = stored.manifest, Results(list(stored.results().values()))
+    results = list(loaded)
     libraries = ", ".join(f"{n} {v}" for n, v in manifest.versions.items() if n != "optimist")
     shared = _shared_constants(manifest.algorithms)
     sentences = [
@@ -29,12 +31,14 @@ def methods(folder: str | os.PathLike[str]) -> str:
         f"Their confidence parameter, where they have one, was delta = {manifest.delta}.",
         *([f"{DEFINITIONS}: {_listed(shared)}."] if shared else []),
         f"The environments were: {'; '.join(map(_environment, manifest.environments))}.",
+        *range_notes(results),
         _runs(manifest, results),
         "Regret after t steps is t times the optimal gain minus the rewards received.",
         f"Intervals are {CONFIDENCE:.0%} Student t intervals for the mean over runs."
         if manifest.runs > 1
         else NO_INTERVAL,
         *(f"For {r.label} on {r.environment}, {caveat}." for r in results for caveat in r.caveats),
+        *(f"{cell}." for cell in loaded.missing),
     ]
     return " ".join(sentences)
 
@@ -80,7 +84,7 @@ def _runs(manifest: Manifest, results: Sequence[Result]) -> str:
         f"PCG64 with SeedSequence({manifest.seed}, spawn_key=(i, 0)) for the environment and "
         "spawn_key=(i, 1) for the learner."
     )
-    unfinished = f" THE EXPERIMENT IS UNFINISHED: it has {finished:,} of its {asked:,} runs."
+    unfinished = f" THE EXPERIMENT IS UNFINISHED: it shows {finished:,} of its {asked:,} runs."
     return sentence + unfinished * (finished < asked)
 
 

@@ -1,28 +1,30 @@
 """Read a results folder. Nothing in it is ever run or unpickled."""
 
 import contextlib
+import functools
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from optimist.batches import Batch, blank
+from optimist.batches import Batch, blank, bytes_per_run
 from optimist.folders.manifest import FORMAT_VERSION, AlgorithmEntry, Manifest, Place
 from optimist.folders.models import from_arrays, model_hash
-from optimist.grids import require_room
-from optimist.result import Result
+from optimist.grids import counted, require_room
+from optimist.result import Missing, Result
 from optimist.results import Results
 from optimist.settings import MAX_RESULT_NUMBERS, require_at_most
 from optimist_reference.algorithms import ALGORITHMS
 from optimist_reference.algorithms.base import Algorithm
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
+from optimist_reference.memory import require_memory
 
 MANIFEST = "experiment.json"
 MAX_MANIFEST_BYTES = 10**8
@@ -70,40 +72,62 @@ class Folder:
                 raise ValueError("its hash is not the recorded one")
             return from_arrays(arrays)
 
-    def results(self) -> dict[Place, Result]:
+    def results(self) -> dict[Place, Result | Missing]:
         """Each cell's runs up to its first gap: those that end early are not a fair sample."""
-        manifest, found = self.manifest, {}
-        models: dict[int, MDP | None] = {}
-        for row, column in manifest.places():
-            environment = manifest.environments[row]
-            cell = environment.cells[column]
-            whole = blank(manifest.runs, len(environment.times), cell.shape)
-            self.fill((row, column), whole)
-            runs = min(whole.missing(), default=manifest.runs)
-            if runs == 0:
-                continue
-            if row not in models:
-                models[row] = self.model(row)
-            unfinished = f"only the first {runs:,} of {manifest.runs:,} runs are finished"
-            found[row, column] = Result(
-                _rebuilt(manifest.algorithms[column]),
-                manifest.settings(row, runs),
-                environment.optimal_gain,
-                cell.caveats + ((unfinished,) if runs < manifest.runs else ()),
-                np.array(environment.times),
-                **whole.numbers(runs),
-                label=manifest.algorithms[column].label,
-                environment=environment.label,
-                mdp=models[row],
+        each = sum(
+            bytes_per_run(len(environment.times), cell.shape[0] * cell.shape[1])
+            for environment in self.manifest.environments
+            for cell in environment.cells
+        )
+        require_memory(f"the results in {str(self.path)!r}", self.manifest.runs * each)
+        model = functools.cache(self.model)
+        found = {place: self._result(place, model) for place in self.manifest.places()}
+        if all(isinstance(cell, Missing) for cell in found.values()):
+            raise InputError(
+                f"{str(self.path)!r} holds no finished run yet that can be shown: {found[0, 0]}"
             )
-        if not found:
-            raise InputError(f"{str(self.path)!r} holds no finished run yet")
         return found
+
+    def _result(self, place: Place, model: Callable[[int], MDP | None]) -> Result | Missing:
+        manifest, (row, column) = self.manifest, place
+        environment, algorithm = manifest.environments[row], manifest.algorithms[column]
+        cell, asked = environment.cells[column], manifest.runs
+        whole = blank(asked, len(environment.times), cell.shape)
+        self.fill(place, whole)
+        missing = whole.missing()
+        runs = min(missing, default=asked)
+        lack = _unfinished(runs, asked - len(missing) - runs, asked)
+        if runs == 0:
+            return Missing(environment.label, algorithm.label, manifest.settings(row, asked), lack)
+        shown = whole.rows(slice(runs))
+        return Result(
+            _rebuilt(algorithm),
+            manifest.settings(row, runs),
+            environment.optimal_gain,
+            cell.caveats + ((lack,) if missing else ()),
+            np.array(environment.times),
+            **shown.numbers(),
+            run_indices=shown.run,
+            label=algorithm.label,
+            environment=environment.label,
+            mdp=model(row),
+        )
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
-    """The results in a folder. An unfinished folder gives what it has, with a caveat."""
+    """The results in a folder. An unfinished folder gives what it has, and says what it lacks."""
     return Results(list(Folder(folder).results().values()))
+
+
+def _unfinished(leading: int, later: int, asked: int) -> str:
+    if later:
+        return (
+            f"run {leading:,} of {asked:,} is missing, so {counted(later, 'stored run')} after it "
+            f"{'is' if later == 1 else 'are'} left out"
+        )
+    if leading:
+        return f"only the first {leading:,} of {asked:,} runs are finished"
+    return f"none of its {counted(asked, 'run')} is finished"
 
 
 def _rebuilt(entry: AlgorithmEntry) -> Algorithm:

@@ -9,20 +9,24 @@ import numpy as np
 from pydantic import Field
 
 from optimist.batches import Batch
+from optimist.failures import FailedRunsError
 from optimist.folders.manifest import AlgorithmEntry, EnvironmentEntry, fingerprint_of
 from optimist.folders.reading import Folder, Recorded
 from optimist.grids import Cell, Model, plan
 from optimist.own.loading import AlgorithmLike, resolve
 from optimist.playing import play_here
-from optimist.result import Result
+from optimist.result import Missing, Result
+from optimist.reward_ranges import ordinary_rewards
 from optimist.versions import differences
 from optimist_reference.algorithms.base import Algorithm
 from optimist_reference.environments import ENVIRONMENTS
 from optimist_reference.options import Options, Whole, build, require_known
 
 TOLERANCE = 1e-11
-"""Per step, as a share of the largest reward: the optimal gain is solved afresh. Counts must be
-equal."""
+"""Per step, as a share of the largest reward that is no penalty: the optimal gain is solved afresh.
+Counts must be equal."""
+ROUNDING = 1e-13
+"""As a share of the number itself, which penalties can make huge."""
 
 
 class Sample(Options):
@@ -34,8 +38,10 @@ class Comparison:
     environment: str
     algorithm: str
     runs: tuple[int, ...]
-    """Those that were played again: none if the folder cannot rebuild the cell."""
+    """Those that were played again: none if the folder cannot rebuild the cell, or has no run."""
     difference: str | None
+    unfinished: str | None = None
+    """Which runs the folder lacks, if any."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +74,16 @@ def rerun(
     results = stored.results()
     given = _matched([resolve(learner) for learner in learners], stored.manifest.algorithms)
     cells = {
-        result: _cell(result, stored.manifest.environments[row], given.get(column), jobs)
+        (row, column): _cell(result, stored.manifest.environments[row], given.get(column), jobs)
         for (row, column), result in results.items()
+        if isinstance(result, Result)
     }
-    comparisons = [_compare(result, cell, count, progress) for result, cell in cells.items()]
+    comparisons = [
+        _compare(result, cells[place], count, stored.manifest.runs, progress)
+        if isinstance(result, Result)
+        else _unchecked(result)
+        for place, result in results.items()
+    ]
     return Rerun(tuple(comparisons), tuple(differences(stored.manifest.versions)))
 
 
@@ -101,30 +113,38 @@ def _cell(
     return plan({result.label: algorithm}, {result.environment: model}, **settings)[0]
 
 
-def _compare(result: Result, cell: Cell | None, count: int, progress: bool) -> Comparison:
+def _unchecked(cell: Missing) -> Comparison:
+    return Comparison(cell.environment, cell.label, (), None, cell.reason)
+
+
+def _compare(
+    result: Result, cell: Cell | None, count: int, asked: int, progress: bool
+) -> Comparison:
     if cell is None:
         return Comparison(result.environment, result.label, (), None)
     last = len(result.regret) - 1
     indices = sorted(np.linspace(last, 0, min(count, last + 1)).round().astype(int).tolist())
-    found = [
-        difference
-        for _, batch in play_here({cell: indices}, False, progress)
-        for difference in _differences(result, cell, batch)
-    ]
-    return Comparison(result.environment, result.label, tuple(indices), next(iter(found), None))
+    found = []
+    try:
+        for _, batch in play_here({cell: indices}, False, progress):
+            found += _differences(result, cell, batch)
+    except FailedRunsError as error:
+        found += error.by_cell().values()
+    lack = result.caveats[-1] if last + 1 < asked else None
+    return Comparison(result.environment, result.label, (*indices,), next(iter(found), None), lack)
 
 
 def _differences(result: Result, cell: Cell, batch: Batch) -> list[str]:
-    slack = TOLERANCE * max(map(abs, cell.job.mdp.reward_range))
+    slack = TOLERANCE * max(map(abs, (*ordinary_rewards(cell.job.mdp), cell.optimal_gain)))
     if not np.array_equal(result.times, cell.job.times):
         return ["the checkpoints are not those of this version"]
     if not abs(result.optimal_gain - cell.optimal_gain) <= slack:
         return [f"the optimal gain is {cell.optimal_gain}, stored as {result.optimal_gain}"]
     found = []
-    for name, fresh in batch.numbers(len(batch.run)).items():
+    for name, fresh in batch.numbers().items():
         stored = getattr(result, name)[batch.run]
-        allowed = slack * result.times if fresh.dtype.kind == "f" else 0
-        same = np.isclose(fresh, stored, rtol=0, atol=allowed, equal_nan=True)
+        share, allowed = (ROUNDING, slack * result.times) if fresh.dtype.kind == "f" else (0, 0)
+        same = np.isclose(fresh, stored, rtol=share, atol=allowed, equal_nan=True)
         for at in map(tuple, np.argwhere(~same)[:1]):
             found.append(f"{name} of run {batch.run[at[0]]} is {fresh[at]}, stored as {stored[at]}")
     return found
@@ -132,8 +152,10 @@ def _differences(result: Result, cell: Cell, batch: Batch) -> list[str]:
 
 def _outcome(cell: Comparison) -> str:
     if not cell.runs:
-        return "not checked, as it needs code that the folder does not hold (see --learner)"
+        needs_code = "it needs code that the folder does not hold (see --learner)"
+        return f"not checked, as {cell.unfinished or needs_code}"
     if cell.difference:
         return f"DIFFERS: {cell.difference}"
     listed = ", ".join(map(str, cell.runs)) if len(cell.runs) <= 10 else f"({len(cell.runs):,})"
-    return f"confirmed in run{'s' * (len(cell.runs) > 1)} {listed}"
+    lack = f", but {cell.unfinished}" if cell.unfinished else ""
+    return f"confirmed in run{'s' * (len(cell.runs) > 1)} {listed}{lack}"

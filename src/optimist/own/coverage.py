@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from numpy.typing import ArrayLike
+
 from optimist.names import make_finite
 from optimist.own.loading import AlgorithmLike, resolve
 from optimist.preparing import require_playable
+from optimist.reward_ranges import shown
 from optimist.settings import Settings, require_at_most
 from optimist_reference.algorithms.base import Optimistic
 from optimist_reference.algorithms.span_bounded import UCCRL
@@ -32,14 +35,17 @@ class Coverage:
     """Clopper–Pearson bounds for the model with the most misses."""
     risk: float
     """The chance that one such bound, on one model, is wrong."""
+    reward_ranges: tuple[tuple[float, float], ...]
+    """What the learner was told on each model."""
 
     def __str__(self) -> str:
         low, high = self.failure_rate
+        told = ", ".join(map(shown, dict.fromkeys(self.reward_ranges)))
         return (
             f"{self.verdict}: the true model left the sets in {', '.join(map(str, self.misses))} "
             f"of {self.runs:,} runs of {self.horizon:,} steps (one count per model). The worst "
             f"failure rate lies in [{low:.3g}, {high:.3g}] (Clopper-Pearson, {1 - self.risk:.1%} "
-            f"for each end and model), against delta = {self.delta:g}."
+            f"for each end and model), against delta = {self.delta:g}. Reward range: {told}."
         )
 
 
@@ -50,6 +56,8 @@ def check_coverage(
     runs: int = 1000,
     seed: int = 0,
     delta: float = 0.05,
+    *,
+    reward_range: ArrayLike | None = None,
 ) -> Coverage:
     """Count the runs in which the sets ever miss, by default on the models of `optimist verify`."""
     from optimist_verification.binomial import clopper_pearson
@@ -62,7 +70,8 @@ def check_coverage(
         raise InputError(f"coverage needs confidence sets on a finite model, unlike {chosen}")
     asked = Settings(horizon=horizon, runs=runs, seed=seed, delta=delta, engine="fast", jobs=1)
     jobs = []
-    for model in coverage_models() if mdp is None else [make_finite(mdp)]:
+    for given in coverage_models() if mdp is None else [make_finite(mdp)]:
+        model = given if reward_range is None else given.with_reward_range(reward_range)
         work = asked.horizon * model.states**2 * model.actions
         require_at_most("horizon × states² × actions", work, MAX_WORK)
         jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
@@ -72,4 +81,7 @@ def check_coverage(
     verdict: Verdict = (
         "covers" if high <= asked.delta else "fails" if low > asked.delta else "inconclusive"
     )
-    return Coverage(verdict, misses, asked.runs, asked.horizon, asked.delta, (low, high), RISK)
+    told = tuple(job.mdp.reward_range for job in jobs)
+    return Coverage(
+        verdict, misses, asked.runs, asked.horizon, asked.delta, (low, high), RISK, told
+    )
