@@ -2,11 +2,13 @@ import json
 import math
 from pathlib import Path
 
+import numba
 import pytest
 
 from optimist import InputError
 from optimist.own.coverage import check_coverage
 from optimist.running import run
+from optimist_fast.learners.own_radius import _guarded
 from optimist_reference.algorithms import ALGORITHMS
 from optimist_reference.learners.kl_ucrl import constants
 from optimist_reference.own_radius import BoxRadius, KLRadius, L1Radius, OwnRadius
@@ -86,6 +88,7 @@ def raises_later(n, t, S, A, delta):
         raises_later,
         lambda n, t, S, A, delta: math.sqrt(-1.0 if 5 < n < 50 else 1.0),
         lambda n, t, S, A, delta: -1.0,
+        lambda n, t, S, A, delta: min(2.0, 1 / abs(n - 1) if 2 < t < 300 else 1.0),
         lambda n, t, S, A, delta: 1 / math.log(n),
     ],
 )
@@ -109,3 +112,48 @@ def test_bad_input():
 
 def test_they_are_not_registered():
     assert not any(issubclass(kind, OwnRadius) for kind in ALGORITHMS.values())
+
+
+def weissman_in_integers(n, t, S, A, delta):
+    return math.sqrt(2 * math.log(abs(2 ** int(S) - 2) / delta) / n)
+
+
+def product_in_a_loop(n, t, S, A, delta):
+    product = 1
+    for factor in range(1, int(S)):
+        product *= factor
+    return math.log(1 + abs(product))
+
+
+def with_a_handler(n, t, S, A, delta):
+    try:
+        return 1.0 + 2 ** int(S)
+    except Exception:
+        return 0.0
+
+
+@pytest.mark.parametrize(
+    "radius",
+    [
+        weissman_in_integers,
+        product_in_a_loop,
+        with_a_handler,
+        lambda n, t, S, A, delta: float(1 << int(S)),
+        lambda n, t, S, A, delta: float(pow(2, int(S))),
+        lambda n, t, S, A, delta: float(2 ** -int(S)),
+        lambda n, t, S, A, delta: float(abs(math.ceil(2**S))),
+    ],
+)
+def test_a_compiled_radius_gives_the_value_that_python_gives(radius):
+    compiled = _guarded(radius, skipped=1).ctypes
+    for S in (3.0, 70.0):
+        arguments = 100.0, 200.0, S, 2.0, 0.05
+        assert compiled(0.0, *arguments) == pytest.approx(radius(*arguments), rel=1e-14, abs=0)
+
+
+def test_seventy_states_in_integers_and_in_floats(assert_same):
+    def in_floats(n, t, S, A, delta):
+        return math.sqrt(2 * math.log((2**S - 2) / delta) / n)
+
+    radii = in_floats, numba.njit(weissman_in_integers)
+    assert_same(*([run(L1Radius(radius), "riverswim:states=70", 20_000, 2)] for radius in radii))

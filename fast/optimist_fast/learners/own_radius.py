@@ -1,12 +1,12 @@
 """A user's radius, called through a pointer, so that the cached loop serves every such function."""
 
+import ctypes
 import functools
 import math
 from typing import Any, NamedTuple
 
-import numba
-
 from optimist_fast.compiling import callback, generic, implements, inlined
+from optimist_fast.faithful import faithful
 from optimist_fast.optimistic import Learner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
@@ -22,10 +22,12 @@ from optimist_reference.own_radius import (
     KLRadius,
     OwnRadius,
     Radius,
+    evaluate,
 )
 from optimist_reference.task import Task
 
 SIGNATURE = f"float64({', '.join(['float64'] * 6)})"
+IN_PYTHON = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * 6)
 
 
 class Own(NamedTuple):
@@ -59,16 +61,27 @@ def compiled(algorithm: OwnRadius, task: Task) -> tuple[Any, Any]:
 
 
 def _guarded(function: Radius, skipped: int) -> Any:
+    """Compiled, except for the arguments at which only Python gives the right value."""
     inner = getattr(function, "py_func", function)
     if not hasattr(inner, "__code__"):
         raise InputError(f"the fast engine needs a radius that is a plain function, got {inner!r}")
-    inner = numba.njit(error_model="numpy")(inner)
+    # A handler of the user's own would catch what the checks raise.
+    trusted, checked = not inner.__code__.co_exceptiontable, faithful(inner)
 
-    def radius(p: float, n: float, t: float, S: float, A: float, delta: float) -> Any:
+    @IN_PYTHON
+    def in_python(*arguments: float) -> float:
         try:
-            return inner(*(p, n, t, S, A, delta)[skipped:])
+            return evaluate(inner, *arguments[skipped:])
         except Exception:  # a C callback that raises would return 0, which looks like a radius
             return math.nan
+
+    def radius(p: float, n: float, t: float, S: float, A: float, delta: float) -> Any:
+        if trusted:
+            try:
+                return checked(*(p, n, t, S, A, delta)[skipped:])
+            except Exception:
+                pass
+        return in_python(p, n, t, S, A, delta)
 
     radius.__qualname__ = inner.__qualname__
     return callback(radius, SIGNATURE)
