@@ -35,9 +35,8 @@ class Job:
     @cached_property
     def task(self) -> Task:
         mdp, model = self.mdp, self.continuum
-        task = Task(
-            mdp.available, mdp.reward_range, self.delta, int(self.times[-1]), rules=self.rules
-        )
+        rules = self.algorithm.planning_rules(self.rules)
+        task = Task(mdp.available, mdp.reward_range, self.delta, int(self.times[-1]), rules=rules)
         if model is not None:
             task = replace(task, holder=(model.holder_constant, model.holder_exponent))
         return self.algorithm.inform(task, mdp)

@@ -38,8 +38,11 @@ class OwnRadius(Optimistic):
         if reward_radius is not None:
             _require_arguments("reward_radius", reward_radius, ARGUMENTS)
 
-    def caveats(self, facts: Facts) -> list[str]:
-        return [*super().caveats(facts), "no regret guarantee is known for a radius of your own"]
+    def model_caveats(self, facts: Facts) -> list[str]:
+        return [
+            *super().model_caveats(facts),
+            "no regret guarantee is known for a radius of your own",
+        ]
 
     def probe(self, states: int, actions: int, horizon: int, delta: float) -> None:
         """Try the extreme arguments of a run, so that most mistakes show before it starts."""
@@ -70,9 +73,10 @@ class KLRadius(OwnRadius):
 
 
 def evaluate(function: Radius, *arguments: SupportsFloat) -> float:
+    """In Python, even if the user has compiled the function: compiled integers wrap around."""
     floats = tuple(map(float, arguments))
     try:
-        value: object = function(*floats)
+        value: object = getattr(function, "py_func", function)(*floats)
     except (ArithmeticError, ValueError) as error:
         value = error
     if isinstance(value, Real) and 0 <= float(value) < math.inf:

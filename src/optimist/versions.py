@@ -1,9 +1,17 @@
-"""The versions of the libraries that can change a number."""
+"""The versions of the libraries that can change a number, and a digest of our own sources."""
 
 import functools
+import hashlib
 import importlib.metadata
+import importlib.util
+from collections.abc import Iterable
+from pathlib import Path
+
+from optimist_reference.errors import InputError
 
 LIBRARIES = ("optimist", "numpy", "scipy", "numba", "cvxpy", "highspy")
+PACKAGES = ("optimist", "optimist_fast", "optimist_reference")
+"""Those of our packages that take part in a run."""
 
 
 @functools.cache
@@ -17,3 +25,29 @@ def differences(expected: dict[str, str]) -> list[str]:
         for name, version in installed_versions().items()
         if version != expected.get(name)
     ]
+
+
+def digest_of_sources(folders: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for folder in folders:
+        for file in sorted(filter(Path.is_file, folder.rglob("*.py"))):
+            digest.update(file.relative_to(folder).as_posix().encode() + b"\0")
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n") + b"\0")
+    return digest.hexdigest()
+
+
+def _our_sources() -> str:
+    specs = filter(None, map(importlib.util.find_spec, PACKAGES))
+    return digest_of_sources(Path(spec.origin or "").parent for spec in specs)
+
+
+SOURCES = _our_sources()
+"""As they were when this process loaded them. A clone can be edited without a new version."""
+
+
+def require_unedited() -> None:
+    """Modules load on first use, so after an edit a process may hold some of each kind."""
+    if _our_sources() != SOURCES:
+        raise InputError(
+            "the sources of optimist have changed since this process loaded them; start it again"
+        )

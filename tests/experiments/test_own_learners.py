@@ -1,10 +1,14 @@
 import functools
 import json
 import random
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from optimist import MDP, UCRL2, InputError
 from optimist.running import experiment, run
@@ -114,3 +118,106 @@ def test_from_the_command_line(cli, monkeypatch):
     assert in_file["algorithm"] == "Wanderer:stay=1"
     assert in_file["regret"] == in_module["regret"]
     assert in_file["regret"] == pytest.approx([100 * (in_file["optimal_gain"] - 0.005)] * 2)
+
+
+class Slotted:
+    __slots__ = ("rng",)
+
+    def __init__(self, rng):
+        self.rng = rng
+
+
+class Coin(random.Random):
+    def toss(self):
+        return self.randrange(2)
+
+
+class Holding(Fixed):
+    def __init__(self, held, draw):
+        self.held, self.draw, self.steps = [held], draw, 0
+
+    def play(self, state):
+        return int(self.draw(self.held[0]))
+
+
+def closure_over(rng):
+    return lambda: rng.integers(2)
+
+
+def frozen_law(rng):
+    law = stats.bernoulli(0.5)
+    law.random_state = rng
+    return law
+
+
+@pytest.mark.parametrize(
+    ("hold", "draw"),
+    [
+        (lambda rng: SimpleNamespace(rng=rng), lambda held: held.rng.integers(2)),
+        (Slotted, lambda held: held.rng.integers(2)),
+        (lambda rng: {"a": (rng,)}, lambda held: held["a"][0].integers(2)),
+        (lambda rng: np.array([rng]), lambda held: held[0].integers(2)),
+        (lambda rng: rng.integers, lambda held: held(2)),
+        (lambda rng: functools.partial(rng.integers, 2), lambda held: held()),
+        (lambda rng: random.Random(0).random, lambda held: held() < 0.5),
+        (lambda rng: np.random.RandomState(0).rand, lambda held: held() < 0.5),
+        (closure_over, lambda held: held()),
+        (lambda rng: lambda rng=rng: rng.integers(2), lambda held: held()),
+        (frozen_law, lambda held: held.rvs()),
+        (lambda rng: stats.bernoulli(0.5), lambda held: held.rvs()),
+        (lambda rng: np.random.MT19937(0), lambda held: held.random_raw() % 2),
+        (lambda rng: np.random.SeedSequence(0), lambda s: s.spawn(1)[0].generate_state(1)[0] % 2),
+        (lambda rng: Coin(0), lambda held: held.toss()),
+    ],
+)
+def test_a_generator_at_any_depth_is_renewed_for_each_run(hold, draw, assert_same):
+    learner = Holding(hold(np.random.default_rng(0)), draw)
+    first, second = (run(learner, MDP(np.ones((1, 2, 1)), [[0, 1]]), **SMALL) for _ in range(2))
+    assert_same([first], [second])
+    assert len(np.unique(first.regret, axis=0)) == 3
+
+
+def test_a_generator_given_as_an_option_is_renewed_too(assert_same):
+    given = functools.partial(Holding, np.random.default_rng(0), lambda rng: rng.integers(2))
+    assert_same(*([run(given, "riverswim", **SMALL)] for _ in range(2)))
+
+
+def test_a_direct_generator_is_the_runs_own_whatever_else_is_held():
+    learner = Fixed()
+    learner.rng, learner.unused = np.random.default_rng(), [random.Random()]
+    learner.play = lambda state: learner.rng.integers(2)
+    result = run(learner, MDP(np.ones((1, 2, 1)), [[0, 1]]), **SMALL)
+    for index, visits in enumerate(result.visits):
+        rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(index, 1)))
+        assert visits[0, 1] == sum(rng.integers(2) for _ in range(200))
+
+
+def test_methods_on_a_subclass_of_an_algorithm_are_refused():
+    class Mine(UCRL2):
+        def confidence_sets(self):
+            pass
+
+    with pytest.raises(InputError, match=r"Mine.confidence_sets would never be called.*L1Radius"):
+        run(Mine, "riverswim", **SMALL)
+
+
+def test_a_subclass_has_its_own_label_and_no_guarantee():
+    class Eager(UCRL2):
+        growth = 0.1
+
+    eager, plain = experiment([Eager(radii="laplace"), "ucrl2:radii=laplace"], "riverswim", **SMALL)
+    assert eager.label == "Eager:radii=laplace"
+    assert eager.caveats == ("no regret guarantee is known for a subclass of UCRL2",)
+    assert plain.caveats == ()
+    assert eager.episodes.min() > plain.episodes.max()
+
+
+def test_a_file_leaves_its_numba_cache_usable_by_other_programs():
+    with Path("mine.py").open("a") as file:
+        file.write(
+            "import numba\n@numba.njit(cache=True)\ndef left(): return 0\n"
+            "class Compiled(Wanderer):\n    def play(self, state): return left()\n"
+        )
+    run("mine.py:Compiled", "riverswim", **SMALL)
+    program = "import mine; assert mine.left() == 0 and mine.left.stats.cache_hits"
+    subprocess.run([sys.executable, "-c", program], check=True)

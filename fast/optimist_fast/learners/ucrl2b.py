@@ -21,7 +21,7 @@ class Bernstein(NamedTuple):
 
 def build(algorithm: UCRL2B, task: Task, layout: Layout) -> Learner:
     variant = Bernstein(False, math.log(6 * task.available.size) - math.log(task.delta))
-    damped = replace(task, rules=task.rules._replace(damp_after=0))
+    damped = replace(task, rules=algorithm.planning_rules(task.rules))
     return assemble(
         algorithm, damped, layout, variant, whole_boxes(layout), Evi(), precision_power=1.0
     )

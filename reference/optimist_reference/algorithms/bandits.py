@@ -18,7 +18,7 @@ class Bandit(Algorithm):
     tie_tolerance: ClassVar[float] = 1e-12
     """Indices this close to the best are tied. It must exceed the error of a computed index."""
 
-    def caveats(self, facts: Facts) -> list[str]:
+    def model_caveats(self, facts: Facts) -> list[str]:
         states, arms = facts.mdp.states, int(facts.mdp.available.sum())
         if states > 1:
             raise InputError(f"{self.name} is a bandit rule and needs one state, got {states}")

@@ -29,8 +29,8 @@ class ColoredUCRL2(Optimistic):
             colouring = exact_colouring(mdp, across_actions=colouring == "coarsest")
         return replace(super().inform(task, mdp), colouring=colouring)
 
-    def caveats(self, facts: Facts) -> list[str]:
-        found = super().caveats(facts)
+    def model_caveats(self, facts: Facts) -> list[str]:
+        found = super().model_caveats(facts)
         if isinstance(self.colouring, Colouring):
             for violation in self.colouring.violations(facts.mdp, self.epsilon)[:1]:
                 found.append(f"the colouring is not valid ({violation}), so no guarantee applies")

@@ -11,11 +11,11 @@ class PSRL(Episodic):
 
     name = "psrl"
 
-    def caveats(self, facts: Facts) -> list[str]:
+    def model_caveats(self, facts: Facts) -> list[str]:
         entries = facts.mdp.states**2 * facts.mdp.actions
         if entries > MAX_ENTRIES:
             raise InputError(
                 f"psrl draws dense models, so states² × actions should be at most "
                 f"{MAX_ENTRIES:,}, got {entries:,}"
             )
-        return super().caveats(facts)
+        return super().model_caveats(facts)

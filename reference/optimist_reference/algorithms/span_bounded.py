@@ -22,7 +22,7 @@ class SpanBounded(Optimistic):
     def variants(cls) -> list[Self]:
         return [cls(span=0.75)]  # small, so that the truncation comes into play
 
-    def caveats(self, facts: Facts) -> list[str]:
+    def model_caveats(self, facts: Facts) -> list[str]:
         if not facts.weakly_communicating:
             return ["the model is not weakly communicating, so no regret guarantee applies"]
         return self._too_small_for(float(np.ptp(facts.solution.bias)))
@@ -56,7 +56,7 @@ class UCCRL(SpanBounded):
     cells: Annotated[Whole, Field(ge=1)] | None = None
     """By default T^(1/(2 + 2α)), rounded up."""
 
-    def caveats(self, facts: Facts) -> list[str]:
+    def model_caveats(self, facts: Facts) -> list[str]:
         raise InputError("uccrl needs a continuous model, such as tilt; on a finite one use scal")
 
     def continuous_caveats(self, model: ContinuousMDP) -> list[str]:
@@ -65,7 +65,7 @@ class UCCRL(SpanBounded):
         found = self._too_small_for(model.bias_span or 0)
         if model.breaks_holder_condition():
             found.append("the rewards break the stated Hölder condition, so no guarantee applies")
-        return found
+        return found + self._subclass_caveats()
 
     def cells_for(self, model: ContinuousMDP, horizon: int) -> int:
         return self.cells or math.ceil(round(horizon ** (1 / (2 + 2 * model.holder_exponent)), 9))

@@ -1,9 +1,14 @@
 """UCRL2B."""
 
 from optimist_reference.algorithms.base import Optimistic
+from optimist_reference.task import PlanningRules
 
 
 class UCRL2B(Optimistic):
     """An empirical Bernstein interval for each entry."""
 
     name = "ucrl2b"
+
+    def planning_rules(self, usual: PlanningRules) -> PlanningRules:
+        """The aperiodicity transform applies from the first sweep."""
+        return usual._replace(damp_after=0)

@@ -37,4 +37,4 @@ class Learner(OptimisticLearner[UCRL2B, Boxes]):
         return 1 / time
 
     def solve(self, problem: Problem[Boxes]) -> Plan:
-        return evi(replace(problem, rules=problem.rules._replace(damp_after=0)))
+        return evi(replace(problem, rules=self.algorithm.planning_rules(problem.rules)))

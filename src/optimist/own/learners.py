@@ -1,17 +1,17 @@
 """A learner in plain Python, played against the reference simulator."""
 
 import contextlib
-import copy
 import functools
 import inspect
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from optimist.own.copying import argument_for_run, copy_for_run
 from optimist_reference.algorithms.base import Algorithm, Facts
 from optimist_reference.errors import InputError
 from optimist_reference.job import Job
@@ -21,13 +21,6 @@ from optimist_reference.runner import Run
 METHODS = ("reset", "play", "update")
 TOLD = ("states", "actions", "available", "reward_range", "horizon", "delta", "rng")
 """A learner's constructor gets those of these that it names."""
-
-GENERATORS: dict[type, Callable[[np.random.Generator], object]] = {
-    np.random.Generator: lambda rng: rng,
-    np.random.RandomState: lambda rng: np.random.RandomState(rng.bit_generator),
-    random.Random: lambda rng: random.Random(rng.bytes(16)),
-}
-"""How to make each kind from a run's stream."""
 
 _global_generators = threading.RLock()
 
@@ -69,10 +62,18 @@ def reference_run(job: Job, index: int) -> Iterator[Run]:
 def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
     source = algorithm.source
     if is_learner(source) and not isinstance(source, type):
-        # Copies of one generator would make the runs depend on each other.
-        held = getattr(source, "__dict__", {}).values()
-        fresh = {id(old): GENERATORS[type(old)](rng) for old in held if type(old) in GENERATORS}
-        return copy.deepcopy(source, fresh)
+        try:
+            return copy_for_run(source, rng)
+        except TypeError as error:
+            raise InputError(
+                f"each run needs a copy of {algorithm}, but: {error}; pass its class instead"
+            ) from None
+    if isinstance(source, functools.partial):
+        source = functools.partial(
+            source.func,
+            *(argument_for_run(value, rng) for value in source.args),
+            **{name: argument_for_run(value, rng) for name, value in source.keywords.items()},
+        )
     signature = inspect.signature(source)
     given = source.keywords if isinstance(source, functools.partial) else {}
     told = {

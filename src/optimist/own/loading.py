@@ -12,7 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
 from optimist.names import as_algorithm
+from optimist.own import learner_file
 from optimist.own.learners import is_learner, with_options
 from optimist_reference.algorithms import ALGORITHMS
 from optimist_reference.algorithms.base import Algorithm
@@ -65,13 +67,12 @@ def _member(
 
 
 def _run_file(place: str) -> dict[str, Any]:
-    """The file is left out of `sys.modules`, so that its classes travel to workers by value."""
     path = Path(place).resolve()
     if not path.is_file():
         raise InputError(f"a learner's file should exist, got {place!r}")
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the files beside it
-    return runpy.run_path(str(path), run_name="optimist_learner_file")
+    return runpy.run_path(str(path), run_name=learner_file.__name__)
 
 
 def _import(place: str) -> dict[str, Any]:
