@@ -2,50 +2,117 @@
 
 A file is written under one temporary name, flushed to the disk and then renamed, all under a lock
 that dies with its process. So a file is whole or absent. Two writers may both play a run, and then
-store equal numbers for it.
+store equal numbers for it. A writer stops if another has since taken the folder for other code.
 """
 
 import contextlib
 import io
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
 from optimist.batches import Batch
+from optimist.folders import modules
 from optimist.folders.manifest import Manifest, Place, describe
 from optimist.folders.models import Arrays, as_arrays
 from optimist.folders.reading import MANIFEST, Folder
+from optimist.folders.replaying import Play, require_same_runs, stored_runs
 from optimist.grids import Cell
-from optimist.versions import differences
+from optimist.playing import play_here
+from optimist.versions import differences, require_unedited
 from optimist_reference.errors import InputError
 
 
 class OpenFolder(Folder):
+    def __init__(self, path: Path, asked: Manifest, to_import: Mapping[str, str | None]) -> None:
+        super().__init__(path)
+        self.asked, self._to_import = asked, to_import
+        self._modules_loaded, self._manifest_seen = 0, b""
+
     def save(self, place: Place, batch: Batch) -> None:
         file = self.runs_of(place) / f"{batch.run[0]:06d}-{batch.run[-1]:06d}-{len(batch.run)}.npz"
         content = _packed({"key": self.manifest.key(place), **batch._asdict()})
+        self._require_unedited()
         with _locked(self.path):
+            if self._manifest_seen != (seen := (self.path / MANIFEST).read_bytes()):
+                if Folder(self.path).manifest.code != self.asked.code:
+                    raise self._used_by_other_code()
+                self._manifest_seen = seen
             _write(self.path, file, content)
 
+    def adopt(self, cells: Iterable[Cell], play: Play, adding: bool) -> None:
+        """Record the present code as the folder's, if it gives every stored run."""
+        asked, archives = self.asked, self._archives()
+        self.manifest = Folder(self.path).manifest  # it counts the runs of all those archives
+        changed = [cell for cell in cells if not asked.has_code_of(self.manifest, cell.place)]
+        stored = {cell: stored_runs(self, cell) for cell in changed}
+        for cell, whole in stored.items():
+            if (whole.run >= 0).any() and (edit := asked.plain_edit_of(self.manifest, cell.place)):
+                raise _other_experiment(self.path, edit)
+        require_same_runs(self, stored, play)
+        self._require_unedited()
+        if not adding and not os.access(self.path, os.W_OK):
+            return
+        with _locked(self.path):
+            latest = Folder(self.path).manifest
+            if latest.code != asked.code:
+                if (latest.code, self._archives()) != (self.manifest.code, archives):
+                    raise self._used_by_other_code()
+                _write_manifest(self.path, latest.with_code_of(asked))
 
-def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch]) -> OpenFolder:
-    """Start the folder, or check that it holds this experiment and copy its runs to `gathered`."""
-    path, asked = Path(out), describe(list(gathered))
+    def _archives(self) -> set[Path]:
+        return set(self.path.glob("runs/*/*.npz"))
+
+    def _require_unedited(self) -> None:
+        """An edit reaches a process only when it imports the file."""
+        if self._modules_loaded == len(sys.modules):
+            return
+        require_unedited()
+        for module, digest in self._to_import.items():
+            if module in sys.modules and modules.digest_of_module(module) != digest:
+                raise InputError(
+                    f"{module!r} was edited during the experiment; runs that were saved are kept"
+                )
+        self._to_import = {m: d for m, d in self._to_import.items() if m not in sys.modules}
+        self._modules_loaded = len(sys.modules)
+
+    def _used_by_other_code(self) -> InputError:
+        return InputError(
+            f"a process with other code is using {str(self.path)!r}; runs that were saved are kept"
+        )
+
+
+def resume(
+    out: str | os.PathLike[str],
+    gathered: Mapping[Cell, Batch],
+    play: Play = lambda wanted: play_here(wanted, True, False),
+) -> OpenFolder:
+    """Start the folder, or check that it holds this experiment and copy its runs to `gathered`.
+
+    If the code may have changed, the stored runs are given to `play` and compared.
+    """
+    require_unedited()
+    path, (asked, files) = Path(out), describe(list(gathered))
     if not os.path.exists(path / MANIFEST):
         _start(path, asked)
-    folder = OpenFolder(path)
+    folder = OpenFolder(path, asked, {m: d for m, d in files.items() if m not in sys.modules})
     if difference := asked.difference_from(folder.manifest):
-        raise InputError(f"{str(path)!r} holds an experiment with {difference}; use another folder")
+        raise _other_experiment(path, difference)
     for cell, whole in gathered.items():
         folder.fill(cell.place, whole)
-    if any(whole.missing() for whole in gathered.values()):
-        for difference in differences(folder.manifest.versions):
+    if adding := any(whole.missing() for whole in gathered.values()):
+        # Our own version is judged by the runs that it gives.
+        libraries = folder.manifest.versions | {"optimist": asked.versions["optimist"]}
+        for difference in differences(libraries):
             raise InputError(
                 f"runs added to {str(path)!r} would use {difference}; use another folder"
             )
+    if asked.code != folder.manifest.code:
+        folder.adopt(gathered, play, adding)
     if asked.runs > folder.manifest.runs:
         _extend(path, asked.runs)
     for cell in gathered:
@@ -54,6 +121,10 @@ def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch]) -> OpenF
             with _locked(path):
                 _write(path, file, _packed(as_arrays(cell.job.mdp)))
     return folder
+
+
+def _other_experiment(path: Path, difference: str) -> InputError:
+    return InputError(f"{str(path)!r} holds an experiment with {difference}; use another folder")
 
 
 def _start(path: Path, manifest: Manifest) -> None:
