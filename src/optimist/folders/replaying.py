@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 import numpy as np
 
 from optimist.batches import Batch, blank
+from optimist.failures import FailedRunsError
 from optimist.folders.reading import Folder
 from optimist.grids import Cell
 from optimist_reference.errors import InputError
@@ -30,26 +31,29 @@ def require_same_runs(folder: Folder, stored: Mapping[Cell, Batch], play: Play) 
             f"The code may have changed since {str(folder.path)!r} was written; "
             f"playing {count:,} of its runs again to compare them."
         )
-    # One run of each cell comes first, as most edits show there.
-    for part in (slice(1), slice(1, None)):
-        wanted = {cell: runs[part] for cell, runs in held.items() if runs[part]}
-        with contextlib.closing(play(wanted)) as played:
-            for cell, batch in played:
-                count -= len(batch.run)
-                if difference := _difference(cell, batch, stored[cell]):
-                    raise InputError(
-                        f"{str(folder.path)!r} holds runs that the present code does not give: "
-                        f"for {cell.label} on {cell.environment}, {difference}. The folder is "
-                        "unchanged, and can still be loaded; undo the edit or use another folder"
-                    )
-    if count:
-        raise InputError(f"{count:,} runs of {str(folder.path)!r} could not be played again")
+    try:
+        # One run of each cell comes first, as most edits show there.
+        for part in (slice(1), slice(1, None)):
+            wanted = {cell: runs[part] for cell, runs in held.items() if runs[part]}
+            with contextlib.closing(play(wanted)) as played:
+                for cell, batch in played:
+                    if found := _difference(cell, batch, stored[cell]):
+                        raise _refusal(folder, f"for {cell.label} on {cell.environment}, {found}")
+    except FailedRunsError as error:
+        raise _refusal(folder, str(error)) from None
+
+
+def _refusal(folder: Folder, difference: str) -> InputError:
+    return InputError(
+        f"{str(folder.path)!r} holds runs that the present code does not give: {difference}. "
+        "The folder is unchanged, and can still be loaded; undo the edit or use another folder"
+    )
 
 
 def _difference(cell: Cell, batch: Batch, whole: Batch) -> str | None:
     times = cell.job.times
     scale = abs(cell.optimal_gain) + np.abs(batch.regret / times).max(axis=1, keepdims=True)
-    for name, fresh in batch.numbers(len(batch.run)).items():
+    for name, fresh in batch.numbers().items():
         stored = getattr(whole, name)[batch.run]
         allowed = TOLERANCE * scale * times if fresh.dtype.kind == "f" else 0
         same = np.isclose(fresh, stored, rtol=0, atol=allowed, equal_nan=True)
