@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from optimist.grids import labelled
-from optimist.names import FILE_SUFFIXES
+from optimist.names import model_file
 from optimist.own.loading import IN_A_FILE
 from optimist.settings import require_at_most
 from optimist_reference.errors import InputError
@@ -34,7 +34,7 @@ def read_grid(path: str | os.PathLike[str]) -> dict[str, Any]:
         return lambda name: os.path.join(path.parent, name) if is_file(name) else name
 
     algorithm = beside(IN_A_FILE.fullmatch)
-    environment = beside(lambda name: name.lower().endswith(FILE_SUFFIXES))
+    environment = beside(lambda name: model_file(name, path.parent))
     listed = grid["algorithms"]
     grid["algorithms"] = (
         [algorithm(name) for name in listed]

@@ -2,6 +2,7 @@
 
 import os
 
+from optimist.files.paths import path_and_options
 from optimist_reference.algorithms import ALGORITHMS
 from optimist_reference.algorithms.base import Algorithm
 from optimist_reference.environments import ENVIRONMENTS
@@ -9,17 +10,15 @@ from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
 from optimist_reference.options import build
 
-FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", ".npz")
-
 
 def make(environment: str | os.PathLike[str] | MDP) -> MDP:
     """The model that a name with options, ``gym:NAME`` or a file describes, or the model given."""
     if isinstance(environment, MDP):
         return environment
-    if isinstance(environment, os.PathLike) or _names_a_file(environment):
+    if file := model_file(environment):
         from optimist.files.models import read_model
 
-        return read_model(environment)
+        return read_model(*file)
     if not isinstance(environment, str):
         raise InputError(f"an environment should be a name, a path or an MDP, got {environment!r}")
     if environment.startswith("gym:"):
@@ -36,11 +35,16 @@ def make_finite(environment: str | os.PathLike[str] | MDP) -> MDP:
     return model
 
 
-def _names_a_file(text: object) -> bool:
-    """A file that happens to share an environment's name does not hide that environment."""
-    if not isinstance(text, str) or text.partition(":")[0].strip() in (*ENVIRONMENTS, "gym"):
-        return False
-    return text.lower().endswith(FILE_SUFFIXES) or os.path.exists(text)
+def model_file(name: object, folder: str | os.PathLike[str] = "") -> tuple[str, str] | None:
+    """The path and the options in a name, if it names a file.
+
+    A file that happens to share an environment's name does not hide that environment.
+    """
+    if isinstance(name, os.PathLike):
+        return os.fspath(name), ""
+    if not isinstance(name, str) or name.partition(":")[0].strip() in (*ENVIRONMENTS, "gym"):
+        return None
+    return path_and_options(name, folder)
 
 
 def _from_gymnasium(text: str) -> MDP:

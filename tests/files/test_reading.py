@@ -3,8 +3,8 @@ import pathlib
 import unicodedata
 import zipfile
 
-import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -46,6 +46,13 @@ SAVED_AS = {
     "column order": by_row(reversed),
     "spaces": by_row(lambda row: [f" {cell} " for cell in row]),
     "quotes": by_row(lambda row: [f'"{cell}"' for cell in row]),
+    "spaces around quotes": by_row(lambda row: [f' "{cell}" ' for cell in row]),
+    "bars": lambda text: text.replace(",", "|"),
+    "big-endian utf-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "title with a quote": lambda text: '"My" model\n"v2\n' + text,
+    "commas in a tabbed note": lambda text: text.replace(",", "\t").replace("\n", "\tx,y,z,,,,\n"),
+    "commas in a note": lambda text: european(text).replace("\n", ";x, y, z, u, v, w, x\n"),
+    "a note of two lines": by_row(lambda row: [*row, '"so, then,\nand, at, last, this, too"']),
     "other columns": by_row(lambda row: ["", *row, "note", ""]),
     "empty rows": lambda text: text.replace("\n", "\n\n  \n,,\n"),
     "title": lambda text: "My model, v2\n\n" + european(text),
@@ -53,17 +60,6 @@ SAVED_AS = {
     "one accent apart": lambda text: text.replace("é", unicodedata.normalize("NFD", "é"), 1),
     "typographic minus": lambda text: text.replace("-", "−"),
 }
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(content, name="table.csv"):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 def assert_is_the_model(mdp):
@@ -95,7 +91,7 @@ def test_whole_labels_keep_their_order_and_the_first_listed_is_the_start(save):
 
 def test_parquet_is_read_from_exactly_the_named_file(save, tmp_path):
     def convert(text, name):
-        duckdb.read_csv(str(save(text))).write_parquet(str(save("", name)))
+        pd.read_csv(save(text)).to_parquet(save("", name))
 
     convert(MODEL, "state=0/m[1].PARQUET")
     convert(TRACE, "state=0/m1.PARQUET")
@@ -146,7 +142,7 @@ def test_tables_that_are_refused(save, content, message):
     [
         ("state,action,reward,episode\n0,0,0,2\n0,0,0,1\n", "1 follows 2 in data row 2"),
         ("state,action,reward\n" + "0,0,0,5\n" * 3, "more cells"),
-        ("state,action,reward\n" + "0,0,0\n" * 30_000 + "0,0,0,5\n", "Line: 30002"),
+        ("state,action,reward\n" + "0,0,0\n" * 30_000 + "0,0,0,5\n", "line 30002 has more"),
     ],
     ids=["episodes", "split numbers", "a late split number"],
 )
@@ -217,13 +213,13 @@ def test_an_archive_that_overstates_its_size(tmp_path):
 
 
 def test_file_limits(save, tmp_path, monkeypatch):
-    monkeypatch.setattr(paths, "MAX_BYTES", 1000)
+    monkeypatch.setattr(paths, "MAX_BYTES", 9000)
     monkeypatch.setattr(cells, "MAX_ROWS", 4)
     np.savez_compressed(tmp_path / "m", transitions=np.zeros(10**4))
-    duckdb.read_csv(str(save(MODEL))).write_parquet(str(tmp_path / "m.parquet"))
+    pd.read_csv(save(MODEL)).to_parquet(tmp_path / "m.parquet")
     for path, message in [
-        (save(MODEL * 9, "big.csv"), "1,000 bytes"),
-        (tmp_path / "m.npz", "1,000 bytes, got 80,"),
+        (save(MODEL * 90, "big.csv"), "9,000 bytes"),
+        (tmp_path / "m.npz", "9,000 bytes, got 80,"),
         (save(MODEL), "4 rows"),
         (tmp_path / "m.parquet", "4 rows"),
     ]:

@@ -1,59 +1,47 @@
-"""A model from a table of outcomes or from an archive of arrays."""
+"""A model from a file of any format, with the options that follow its name."""
 
 import os
-import zipfile
-import zlib
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Literal
 
-import numpy as np
+from pydantic import BeforeValidator
 
-from optimist.files.paths import reading, require_bytes
+from optimist.files.model_arrays import from_archive, from_matlab
+from optimist.files.model_tables import from_table
+from optimist.files.paths import PRISM_SUFFIXES, reading
 from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
-from optimist_reference.options import require_known
-
-COLUMNS = ("state", "action", "next_state", "probability", "reward")
-ARRAYS = ("transitions", "rewards", "available", "start", "reward_range")
-
-DAMAGED = (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error)
-"""What numpy and zipfile raise on pickles, on false sizes, and on broken or encrypted archives."""
+from optimist_reference.mdp import MDP, Noise
+from optimist_reference.options import Options, build
 
 
-def read_model(path: str | os.PathLike[str]) -> MDP:
+def _two_ends(text: str) -> list[str]:
+    ends = text.strip("()[]").split(",")
+    if len(ends) != 2 or "_" in text:
+        raise ValueError("should be two numbers, as in reward_range=0,0.5")
+    return [end.strip() for end in ends]
+
+
+class FileOptions(Options):
+    order: Literal["state-first", "action-first", "action-last"] | None = None
+    reward_range: Annotated[tuple[float, float] | None, BeforeValidator(_two_ends)] = None
+    start: str | None = None
+    noise: Noise = None
+
+
+def read_model(path: str | os.PathLike[str], options: str = "") -> MDP:
+    """`options` is text such as ``order=action-first,start=2``."""
     with reading(path) as file:
-        return _from_archive(file) if file.suffix.lower() == ".npz" else _from_table(file)
-
-
-def _from_table(path: Path) -> MDP:
-    from optimist.files.cells import cells
-    from optimist.files.columns import labels, numbers
-
-    with cells(path, COLUMNS, ()) as table:
-        probability, reward = numbers(table, ["probability", "reward"])
-        state_labels, (state, next_state) = labels(table, ["state", "next_state"])
-        action_labels, (action,) = labels(table, ["action"])
-    return MDP.from_outcomes(
-        *(state, action, next_state, probability, reward),
-        start=state[0],
-        state_labels=state_labels,
-        action_labels=action_labels,
-    )
-
-
-def _from_archive(path: Path) -> MDP:
-    try:
-        with zipfile.ZipFile(path) as packed:
-            require_bytes(sum(member.file_size for member in packed.infolist()))
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            for name in archive:
-                require_known("array", name, ARRAYS)
-            # Indexing with () turns the 0-dimensional array of `start` into a number.
-            arrays: dict[str, Any] = {name: np.asarray(archive[name])[()] for name in archive}
-    except InputError:
-        raise
-    except DAMAGED as error:
-        raise InputError(f"cannot be read as an .npz of numeric arrays: {error}") from None
-    for name in sorted({"transitions", "rewards"} - set(arrays)):
-        raise InputError(f"the archive should hold {name!r}, got {list(arrays)}")
-    return MDP(**arrays)
+        parsed = build("file", f"options:{options}", {"options": FileOptions})
+        given = parsed.model_dump(exclude_none=True)
+        suffix = file.suffix.lower()
+        if suffix == ".npz":
+            return from_archive(file, **given)
+        if suffix == ".mat":
+            return from_matlab(file, **given)
+        if suffix in PRISM_SUFFIXES:
+            raise InputError(
+                "PRISM's formats are not read; write the model as a table with the columns "
+                "state, action, next_state, probability and reward"
+            )
+        if parsed.order:
+            raise InputError("order is an option of .npz and .mat files, not of tables")
+        return from_table(file, **given)

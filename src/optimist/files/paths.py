@@ -1,4 +1,4 @@
-"""What every reader checks before it opens a file."""
+"""Which text names a file, and what every reader checks before it opens one."""
 
 import contextlib
 import os
@@ -8,6 +8,25 @@ from pathlib import Path
 from optimist_reference.errors import InputError
 
 MAX_BYTES = 10**9
+
+PRISM_SUFFIXES = (".tra", ".trew", ".srew", ".prism", ".nm")
+MODEL_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", ".npz", ".mat", *PRISM_SUFFIXES)
+
+
+def path_and_options(text: str, folder: str | os.PathLike[str] = "") -> tuple[str, str] | None:
+    """Split ``model.npz:start=2``, or give None if the text names no file in the folder.
+
+    A path may hold colons itself, so the longest one that is a file wins.
+    """
+    colons = [at for at, character in enumerate(text) if character == ":"]
+    splits = [(text, ""), *((text[:at], text[at + 1 :]) for at in reversed(colons))]
+    for path, options in splits:
+        if os.path.isfile(os.path.join(folder, path)):
+            return path, options
+    for path, options in splits:
+        if path.lower().endswith(MODEL_SUFFIXES):
+            return path, options
+    return (text, "") if os.path.exists(os.path.join(folder, text)) else None
 
 
 @contextlib.contextmanager

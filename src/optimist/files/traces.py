@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from optimist.files.cells import read_columns
+from optimist.files.labels import labels
+from optimist.files.numbers import require_one_decimal_mark, rewards
 from optimist.files.paths import reading
 from optimist_reference.arrays import Floats, Integers
 from optimist_reference.errors import InputError
@@ -29,15 +32,13 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
 
     States or actions that are all numbers from 0 up keep their numbers, even if some never come.
     """
-    from optimist.files.cells import cells
-    from optimist.files.columns import labels, numbers
-
-    with reading(path) as file, cells(file, ("state", "action", "reward"), ["episode"]) as table:
-        [reward] = numbers(table, ["reward"])
-        state_labels, state = _as_written(*labels(table, ["state"]))
-        action_labels, action = _as_written(*labels(table, ["action"]))
-        has_episodes = "episode" in table.table("cells").columns
-        episode = _episodes(*labels(table, ["episode"])) if has_episodes else None
+    with reading(path) as file:
+        table = read_columns(file, ("state", "action", "reward"), ["episode"])
+        reward = rewards(table["reward"], may_forbid=False)
+        require_one_decimal_mark([table["reward"]])
+        state_labels, state = _as_written(*labels(table["state"]))
+        action_labels, action = _as_written(*labels(table["action"]))
+        episode = _episodes(*labels(table["episode"])) if "episode" in table else None
     return Trace(state, action, reward, episode, state_labels, action_labels)
 
 
