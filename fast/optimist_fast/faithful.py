@@ -33,12 +33,11 @@ def _check_shift(base: Any, exponent: Any) -> None:
     raise NotImplementedError
 
 
-@overload(_check_value, strict=False)
 def _value_check(value: Any) -> Any:
     if not isinstance(value, types.Number):
         return lambda value: None
     limits = {types.int64: LARGEST_INTEGER, types.float64: math.inf}
-    limit = limits.get(types.unliteral(value), 0)  # other types are promoted by other rules
+    limit = limits.get(types.misc.unliteral(value), 0)  # other types are promoted by other rules
 
     def check(value: Any) -> None:
         if not abs(value * 1.0) < limit:
@@ -47,7 +46,6 @@ def _value_check(value: Any) -> Any:
     return check
 
 
-@overload(_check_power, strict=False)
 def _power_check(base: Any, exponent: Any) -> Any:
     def check(base: Any, exponent: Any) -> None:
         if exponent < 0 or abs(float(base)) ** float(exponent) >= LARGEST_INTEGER:
@@ -57,10 +55,13 @@ def _power_check(base: Any, exponent: Any) -> Any:
     return check if whole else lambda base, exponent: None
 
 
-@overload(_check_shift, strict=False)
 def _shift_check(base: Any, exponent: Any) -> Any:
     return lambda base, exponent: _check_power(2, exponent)
 
+
+overload(_check_value, strict=False)(_value_check)
+overload(_check_power, strict=False)(_power_check)
+overload(_check_shift, strict=False)(_shift_check)
 
 _OPERAND_CHECKS = {
     pow: _check_power,
@@ -93,7 +94,7 @@ def _constant(function_ir: Any, variable: Any) -> Any:
 
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-class _InsertChecks(compiler_machinery.FunctionPass):
+class _InsertChecks(compiler_machinery.FunctionPass):  # type: ignore[misc]
     _name = "optimist_insert_checks"
 
     def __init__(self) -> None:
@@ -114,7 +115,7 @@ class _InsertChecks(compiler_machinery.FunctionPass):
         return True
 
 
-class _Compiler(compiler.CompilerBase):
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_InsertChecks, untyped_passes.ReconstructSSA)

@@ -68,12 +68,13 @@ def _guarded(function: Radius, skipped: int) -> Any:
     # A handler of the user's own would catch what the checks raise.
     trusted, checked = not inner.__code__.co_exceptiontable, faithful(inner)
 
-    @IN_PYTHON
-    def in_python(*arguments: float) -> float:
+    def interpreted(*arguments: float) -> float:
         try:
             return evaluate(inner, *arguments[skipped:])
         except Exception:  # a C callback that raises would return 0, which looks like a radius
             return math.nan
+
+    in_python = IN_PYTHON(interpreted)
 
     def radius(p: float, n: float, t: float, S: float, A: float, delta: float) -> Any:
         if trusted:
