@@ -31,9 +31,10 @@ def test_two_stray_quotes_do_not_hide_the_rows_between(save, opens, closes, last
         read_trace(save(trace_with({3000: opens, last: closes})))
 
 
-def test_a_quote_after_a_label_does_not_make_a_new_state(save):
+@pytest.mark.parametrize("mark", '".')
+def test_a_mark_after_a_label_does_not_make_a_new_state(save, mark):
     with pytest.raises(InputError, match="could be one or two"):
-        read_trace(save(trace_with({3000: 'a",go,1,'})))
+        read_trace(save(trace_with({3000: f"a{mark},go,1,"})))
 
 
 def test_honest_quotes_lose_no_row(save):

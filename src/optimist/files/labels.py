@@ -13,7 +13,7 @@ from optimist_reference.arrays import Integers
 from optimist_reference.errors import InputError
 from optimist_reference.mdp_input import Labels
 
-NUMBER = re.compile(r"-?((0|[1-9]\d*)(\.\d+)?|\.\d+|\d(\.\d+)?[eE][-+]\d\d)", re.ASCII)
+NUMBER = re.compile(r"-?((0|[1-9]\d*)(\.\d*)?|\.\d+|\d(\.\d+)?[eE][-+]\d\d)", re.ASCII)
 """7, 7.0, 0.50 or numpy's 7.000e+00, but not 007 or 1e3, which may be names."""
 
 
@@ -67,10 +67,11 @@ def _meaning(text: str) -> int | Decimal | str:
 
 
 def _require_unlike(texts: Sequence[str]) -> None:
-    """`Left` or `left"` among many `left` is more likely a slip than a second action."""
+    """`Left`, `left.` or `left"` among many `left` is more likely a slip than a second action."""
     first: dict[str, str] = {}
     for text in texts:
-        like = first.setdefault(unicodedata.normalize("NFKC", text).casefold().strip('"'), text)
+        plain = unicodedata.normalize("NFKC", text).casefold().strip('"').removesuffix(".")
+        like = first.setdefault(plain, text)
         if like != text:
             raise InputError(
                 f"the labels {like!r} and {text!r} could be one or two; "
