@@ -1,6 +1,6 @@
 """Read tables of transitions and rewards, dense or sparse and in any usual order of axes."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,7 +63,7 @@ def _is_sparse_by_action(given: Any) -> bool:
 
 def _stacked(name: str, given: Any, noise: str | None = None) -> Matrix:
     """One matrix [S, S] for each action, as one matrix [S·A, S]."""
-    matrices = [
+    matrices: list[Any] = [
         matrix if sparse.issparse(matrix) else real_numbers(name, matrix)
         for matrix in (given.ravel() if isinstance(given, np.ndarray) else given)
     ]
@@ -136,10 +136,10 @@ def _rewards(
         matrix = _stacked("rewards", given)
         if matrix.shape != (states * actions, states):
             raise InputError(f"rewards should have {actions} matrices of shape {(states, states)}")
-        listed = matrix.tocsr()[pair, next_state] if pair.size else []
+        listed: Any = matrix.tocsr()[pair, next_state] if pair.size else []
         return real_numbers("rewards", listed), np.zeros(shape, dtype=bool)
-    if sparse.issparse(given) and given.shape == shape:
-        given = given.toarray()
+    if sparse.issparse(given) and np.shape(cast(Any, given)) == shape:
+        given = cast(Any, given).toarray()
     table = real_numbers("rewards", given)
     if table.shape in ((states,), (states, 1)):
         table = np.broadcast_to(table.reshape(states, 1), shape)
