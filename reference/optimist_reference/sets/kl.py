@@ -4,26 +4,25 @@ The maximum of q·u over a ball is a conic program, and by duality it is also
 
     min over ν ≥ max u of    ν − exp(−radius)·Π (ν − u(x))^p̂(x).
 
-Clarabel solves the program to about 1e-7, which is coarser than a small ball is wide and than
-ties between actions need. So the digits come from the dual, and in every sweep Clarabel must
-confirm them for each ball that it can resolve.
+A conic solver has too few digits to settle ties between actions. So the digits come from the dual,
+and in every sweep cvxpy must confirm them for every ball, by solving the program itself.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
-import cvxpy as cp
 import numpy as np
-from scipy import sparse
 
-from optimist_reference.arrays import Flags, Floats
+from optimist_reference.arrays import Floats
 from optimist_reference.errors import PlanningError
-from optimist_reference.sets.program import ConicProgram, as_rows
+from optimist_reference.sets.kl_program import KLProgram
+from optimist_reference.sets.program import as_rows
 
 WHOLE_SIMPLEX = np.inf
-SMALLEST_CONIC_RADIUS = 1e-3
 CONIC_TOLERANCE = 1e-5
-"""As a share of the values' span."""
+"""As a share of a ball's reach, which shrinks with the ball and is at most the values' span."""
+ROUNDING = 1e-14
+"""As a share of the largest value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,35 +30,29 @@ class KLBalls:
     centre: Floats  # [S, A, S]
     radius: Floats  # [S, A]
 
-    def constraints(self, q: cp.Expression) -> list[cp.Constraint]:
-        centre, radius = as_rows(self.centre), self.radius.ravel()
-        laws = [q >= 0, cp.sum(q, axis=1) == 1]
-        bounded = np.flatnonzero(radius < WHOLE_SIMPLEX)
-        if len(bounded) == 0:
-            return laws
-        row, state = np.nonzero(centre[bounded])
-        terms = cp.rel_entr(centre[bounded[row], state], q[bounded[row], state])
-        sum_by_row = sparse.csr_array((np.ones(len(row)), (row, np.arange(len(row)))))
-        return [*laws, sum_by_row @ terms <= radius[bounded]]
-
     def maximum(self, values: Floats) -> Floats:
         """max q·values over each pair's ball, [S, A]."""
         maxima = dual_maximum(self.centre, self.radius, values)
-        if self._resolvable.any():
-            conic = values.min() + self._program.maximum(values - values.min())
-            error = abs(conic - maxima[self._resolvable]).max()
-            if not error <= CONIC_TOLERANCE * np.ptp(values) + 1e-14 * abs(values).max():
-                raise PlanningError(f"a KL maximum and its dual differ by {error:.3g}")
+        try:
+            _confirm(maxima.ravel(), self._program, values)
+        except PlanningError:
+            # Clarabel can stall on many balls at once, so solve each alone before giving up.
+            for pair in np.ndindex(maxima.shape):
+                alone = KLProgram(self.centre[pair][np.newaxis], self.radius[pair][np.newaxis])
+                _confirm(maxima[pair], alone, values)
         return maxima
 
-    @property
-    def _resolvable(self) -> Flags:
-        return (self.radius >= SMALLEST_CONIC_RADIUS) & (self.radius < WHOLE_SIMPLEX)
-
     @cached_property
-    def _program(self) -> ConicProgram:
-        balls = KLBalls(self.centre[self._resolvable], self.radius[self._resolvable])
-        return ConicProgram(balls.centre.shape, balls.constraints)
+    def _program(self) -> KLProgram:
+        return KLProgram(as_rows(self.centre), self.radius.ravel())
+
+
+def _confirm(maxima: Floats, program: KLProgram, values: Floats) -> None:
+    above_least = values - values.min()
+    error = abs(values.min() + program.maximum(above_least) - maxima)
+    allowed = CONIC_TOLERANCE * program.reach(above_least) + ROUNDING * abs(values).max()
+    if (wrong := ~(error <= allowed)).any():
+        raise PlanningError(f"a KL maximum and its dual differ by {error[wrong].max():.3g}")
 
 
 def dual_maximum(centre: Floats, radius: Floats, values: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The inner problem of optimistic planning, handed to cvxpy for all pairs at once."""
 
-import warnings
 from collections.abc import Callable
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -29,8 +29,6 @@ class LinearProgram:
     maximises each of them.
     """
 
-    accepted: tuple[str, ...] = (cp.OPTIMAL,)
-
     def __init__(self, shape: tuple[int, ...], constraints: Constraints) -> None:
         self.shape = shape
         self.q = cp.Variable((int(np.prod(shape[:-1])), shape[-1]))
@@ -41,28 +39,26 @@ class LinearProgram:
     def maximum(self, weights: Floats) -> Floats:
         """The maxima [S, A], for weights [S] or [S, A, S]."""
         rows = as_rows(np.broadcast_to(weights, self.shape))
-        self._solve(rows / (abs(rows).max() or 1))
-        if self.problem.status not in self.accepted:
-            raise PlanningError(f"an inner maximum ended with status {self.problem.status!r}")
+        self.weights.value = rows / (abs(rows).max() or 1) * 2**MAGNIFICATION
+        solve(self.problem, cp.HIGHS, HIGHS_OPTIONS)
         return np.asarray((self.q.value * rows).sum(axis=1).reshape(self.shape[:-1]))
 
-    def _solve(self, weights: Floats) -> None:
-        self.weights.value = weights * 2**MAGNIFICATION
-        self.problem.solve(solver=cp.HIGHS, warm_start=False, **HIGHS_OPTIONS)
 
+def solve(
+    problem: cp.Problem,
+    solver: str,
+    options: dict[str, Any],
+    accepted: tuple[str, ...] = (cp.OPTIMAL,),
+) -> None:
+    """The steps of `problem.solve`, without its warnings about the status.
 
-class ConicProgram(LinearProgram):
-    """The same objective, under constraints that need exponential cones.
-
-    Its result is only compared with the dual, and that comparison judges its accuracy.
+    Silencing those would change the warning filters, which all threads of the host share.
     """
-
-    accepted = (cp.OPTIMAL, cp.OPTIMAL_INACCURATE)
-
-    def _solve(self, weights: Floats) -> None:
-        self.weights.value = weights
-        with warnings.catch_warnings(action="ignore"):  # they repeat the status
-            self.problem.solve(solver=cp.CLARABEL, warm_start=False)
+    data, chain, inverse = problem.get_problem_data(solver, solver_opts=dict(options))
+    solution = chain.invert(chain.solve_via_data(problem, data, solver_opts=dict(options)), inverse)
+    if solution.status not in accepted:
+        raise PlanningError(f"an inner maximum ended with status {solution.status!r}")
+    problem.unpack(solution)
 
 
 def as_rows(table: Floats) -> Floats:
