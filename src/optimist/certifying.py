@@ -16,16 +16,20 @@ def require_certifiable(cell: Cell) -> None:
     certificates.require_certifiable(cell.job)
 
 
-def certify_runs(cell: Cell, whole: Batch, progress: bool) -> None:
-    """Each run is played again here, so runs from a folder or a cluster are covered too."""
-    job, horizon = cell.job, cell.settings.horizon
+def certify_runs(cell: Cell, whole: Batch, progress: bool) -> float:
+    """The largest certified shortfall of any plan, per step and in the model's reward units.
+
+    Each run is played again here, so runs from a folder or a cluster are covered too.
+    """
+    job, horizon, shortfall = cell.job, cell.settings.horizon, 0.0
     with progress_bar(f"certifying {cell.label}", len(whole.run) * horizon, progress) as bar:
         for index in whole.run.tolist():
             failure = f"the certificate of run {index} on {cell.environment} failed"
             try:
-                record = certificates.certify_run(job, index).record
+                summary = certificates.certify_run(job, index)
             except Refuted as fault:
                 raise OptimistError(f"{failure}: {fault}") from fault
+            record, shortfall = summary.record, max(shortfall, summary.shortfall)
             if record.episodes != whole.episodes[index] or not np.array_equal(
                 record.visits, whole.visits[index]
             ):
@@ -33,3 +37,4 @@ def certify_runs(cell: Cell, whole: Batch, progress: bool) -> None:
                     f"{failure}: {cell.label} played otherwise when it was certified"
                 )
             bar.update(horizon)
+    return shortfall

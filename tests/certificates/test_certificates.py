@@ -19,7 +19,8 @@ from optimist_reference.environments.grids import torus
 from optimist_reference.environments.unit_interval import tilt
 from optimist_reference.errors import InputError
 from optimist_reference.mdp import MDP
-from optimist_reference.task import Task
+from optimist_reference.rounding import upper_bound_text
+from optimist_reference.task import PlanningRules, Task
 from optimist_verification.certificates import certified_episodes, certify_run, sets
 from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import BITS, rational
@@ -27,6 +28,7 @@ from optimist_verification.certificates.plans import Checker
 from optimist_verification.certificates.snapshots import certify_snapshot, samples_of
 from optimist_verification.claim import Refuted
 from optimist_verification.claims.certificates import LATEST, require_same_gain
+from optimist_verification.occupancy import optimistic_gain
 from optimist_verification.strategies import Snapshot
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -152,6 +154,64 @@ def test_noss_needs_its_slack_and_plain_evi_is_given_none():
     run.job = replace(job, algorithm=UCRL3(planner="evi"))
     with pytest.raises(Refuted, match=r"episode at step \d+: the (bracket|policy)"):
         list(certified_episodes(run))
+
+
+def noss_with_wrong_values(error, rules=SNAPSHOT.task.rules):
+    """Certify values that put the increment of state 2 above the others by about `error`.
+
+    State 0 has seen all three states, and the others have seen one. With 1e6 visits and values of
+    span 0.8, κ is 0.0024 for the first and 0.0008 for the others.
+    """
+    counts = np.array([[[10**6 - 2, 1, 1]], [[10**6, 0, 0]], [[0, 10**6, 0]]])
+    means = np.array([[0.1], [0.5], [0.5]])
+    task = replace(SNAPSHOT.task, available=np.ones((3, 1), bool))
+    snapshot = Snapshot(task, counts, means, 0 * means, LATEST)
+    episode = certify_snapshot(UCRL3(planner="evi"), snapshot)
+    plan = replace(episode.plan, values=episode.plan.values - [0, 0, error])
+    checker = Checker(UCRL3(), replace(task, rules=rules))
+    return checker.certify(samples_of(snapshot), LATEST, episode.models, plan)
+
+
+def test_noss_is_allowed_each_pairs_own_kappa_and_the_shortfall_is_what_was_shown():
+    assert float(noss_with_wrong_values(0.0007).shortfall) == pytest.approx(0.0007, abs=2e-5)
+    with pytest.raises(Refuted, match="bracket"):
+        noss_with_wrong_values(0.0009)
+
+
+def test_a_planner_cannot_widen_its_own_allowance():
+    with pytest.raises(Refuted, match="bracket"):
+        noss_with_wrong_values(0.0009, PlanningRules(noss_guard=0.1))
+
+
+def test_the_shortfall_bounds_what_linear_programs_find():
+    job = unscored_job(UCRL3(), riverswim(), 10**4, 0)
+    found, shortfalls = [], []
+    for _, models, plan, certificate in certified_episodes(Stage(job).start(0)):
+        best, played = (
+            optimistic_gain(models.optimistic_rewards, models.transitions, actions)
+            for actions in (job.mdp.available, np.eye(2, dtype=bool)[plan.policy])
+        )
+        shortfalls.append(float(certificate.shortfall))
+        found.append(best - played)
+    assert np.all(np.array(found) <= np.array(shortfalls) + 1e-6)
+    assert max(found) > 1e-5, "a shortfall of 0 would pass"
+    summary = certify_run(job)
+    assert summary.shortfall == pytest.approx(max(shortfalls))
+    assert summary.last_shortfall == pytest.approx(shortfalls[-1])
+
+
+def test_the_shortfall_is_in_the_models_reward_units():
+    laws, rewards = RIVER.transitions.toarray().reshape(4, 2, 4), RIVER.rewards
+    small, large = (
+        certify_run(unscored_job(UCRL2(), MDP(laws, k * rewards, reward_range=(0, k)), 3000, 0))
+        for k in (1, 8)
+    )
+    assert large.shortfall == 8 * small.shortfall > 0
+
+
+@pytest.mark.parametrize(("bound", "text"), [(0.2501, "0.26"), (0.25, "0.25"), (0.0, "0")])
+def test_a_printed_bound_is_rounded_up(bound, text):
+    assert upper_bound_text(bound) == text
 
 
 def test_a_learner_that_miscounts_is_refuted():

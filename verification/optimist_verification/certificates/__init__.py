@@ -10,6 +10,7 @@ from optimist_reference.planners.evi import Plan
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.bridge import models_of, plan_of
 from optimist_verification.certificates.definitions import DEFINITIONS
+from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
 from optimist_verification.certificates.samples import Tally
 from optimist_verification.claim import Refuted
@@ -24,6 +25,10 @@ class Summary(NamedTuple):
     last_bracket: float
     record: Record
     """The run that was certified."""
+    shortfall: float
+    """No plan earns more than this below the optimistic gain, per step and in the model's reward
+    units. It is what the certificates show, and can be far above the planner's precision."""
+    last_shortfall: float
 
 
 class Episode(NamedTuple):
@@ -53,14 +58,15 @@ def certify_run(job: Job, index: int = 0) -> Summary:
     Use processes, not threads, to certify several runs at once.
     """
     require_certifiable(job)
-    run, (low, high) = Stage(job).start(index), job.mdp.reward_range
-    widest = last = 0.0
+    run, (low, high) = Stage(job).start(index), map(rational, job.mdp.reward_range)
+    widest = bracket = worst = shortfall = 0.0
     for episode in certified_episodes(run):
         gain = episode.certificate.gain
-        last = float(gain.high - gain.low) * (high - low)
-        widest = max(widest, last)
+        bracket = rounded_up((gain.high - gain.low) * (high - low))
+        shortfall = rounded_up(episode.certificate.shortfall * (high - low))
+        widest, worst = max(widest, bracket), max(worst, shortfall)
     record = run.finish()
-    return Summary(record.episodes, widest, last, record)
+    return Summary(record.episodes, widest, bracket, record, worst, shortfall)
 
 
 def certified_episodes(run: Run) -> Iterator[Episode]:

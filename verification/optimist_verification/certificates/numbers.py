@@ -4,6 +4,7 @@ A comparison of balls is true only if it holds for all their points, so a check 
 decide fails.
 """
 
+import math
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -27,3 +28,8 @@ def below(ball: arb) -> fmpq:
 
 def above(ball: arb) -> fmpq:
     return ball.upper().fmpq()
+
+
+def rounded_up(number: fmpq) -> float:
+    nearest = float(number)
+    return nearest if rational(nearest) >= number else math.nextafter(nearest, math.inf)

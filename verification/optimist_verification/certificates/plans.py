@@ -17,6 +17,9 @@ from optimist_verification.certificates.sets import Laws, Simplex, Values
 from optimist_verification.certificates.shapes import TIGHT, Row, outer_end
 from optimist_verification.claim import Refuted, require
 
+NOSS_GUARD = fmpq(1, 2**30)
+"""Differences below this count as none, as docs/ucrl.md says."""
+
 
 class Choices(NamedTuple):
     """What an optimist may assume of one pair."""
@@ -33,7 +36,8 @@ class Certificate(NamedTuple):
     shortfall: fmpq
     """In some plausible model, the policy earns at least the optimistic gain less this."""
     allowed: fmpq
-    """The planner's precision plus NOSS's slack, which `shortfall` does not exceed."""
+    """The precision, plus the most that NOSS may leave out at any pair. It bounds how far the
+    planner's own gain lies below the optimistic one."""
 
 
 class Checker:
@@ -55,16 +59,29 @@ class Checker:
         with ctx.workprec(BITS):
             values = Values([rational(value) for value in plan.values.tolist()])
             scores = {pair: _score(choices, values) for pair, choices in self.choices.items()}
+            slack = self._slack(samples, scores, values)
+            least = {
+                pair: Bracket(low - slack[pair], high - slack[pair])
+                for pair, (low, high) in scores.items()
+            }
             gain = _range_of_increments(self._backed_up(scores, values), values)
+            owed = _range_of_increments(self._backed_up(least, values), values)
             policy = _range_of_increments(self._played(scores, values, plan), values)
-            allowed = above(self.definition.precision(time) + self._slack(samples, values))
-        for excess, fault in (
-            (gain.high - gain.low, "the bracket of the optimistic gain has width"),
-            (gain.high - policy.low, "the policy may fall short of the optimistic gain by"),
-            (policy.high - gain.low, "the policy may exceed the truncated gain by"),
-        ):
-            require(excess <= allowed, f"{fault} {float(excess)!r}, above {float(allowed)!r}")
-        return Certificate(gain, gain.high - policy.low, allowed)
+            precision = above(self.definition.precision(time))
+        faults = {
+            "the bracket of the optimistic gain has width": owed.high - gain.low,
+            "the policy may fall short of the optimistic gain by": owed.high - policy.low,
+        }
+        if self.definition.span is not None:
+            faults["the policy may exceed the truncated gain by"] = policy.high - gain.low
+        for fault, excess in faults.items():
+            require(excess <= precision, f"{fault} {float(excess)!r}, above {float(precision)!r}")
+        return Certificate(gain, self._shortfall(gain, policy), precision + max(slack.values()))
+
+    def _shortfall(self, gain: Bracket, policy: Bracket) -> fmpq:
+        """No gain exceeds the greatest optimistic reward, and none is negative."""
+        greatest = max(choices.reward for choices in self.choices.values())
+        return max(fmpq(0), min(gain.high, greatest) - max(policy.low, fmpq(0)))
 
     def admit(
         self, samples: Mapping[Pair, Sample], time: int, models: PlausibleModels[Any]
@@ -125,14 +142,24 @@ class Checker:
             played[state] = Bracket(low - weight * loss.high, high - weight * loss.low)
         return played
 
-    def _slack(self, samples: Mapping[Pair, Sample], values: Values) -> arb:
-        """NOSS's largest κ = 10·span(u)·|supp p̂|/(max N)^(2/3), or its guard if that is more."""
+    def _slack(
+        self, samples: Mapping[Pair, Sample], scores: dict[Pair, Bracket], values: Values
+    ) -> dict[Pair, fmpq]:
+        """How far below each pair's maximum the planner may value it. Only NOSS may at all.
+
+        It leaves out less than κ = 10·span(u)·|supp p̂|/(max N)^(2/3), and less than it keeps.
+        """
         if not self.definition.noss:
-            return arb(0)
-        support = max(len(sample.counts) for sample in samples.values())
+            return dict.fromkeys(scores, fmpq(0))
         most_visits = max(1, *(sample.n for sample in samples.values()))
-        kappa = 10 * values.span * support / arb(most_visits**2).root(3)
-        return kappa.max(arb(self.task.rules.noss_guard))
+        kappa_per_successor = above(10 * values.span / arb(most_visits**2).root(3))
+        least_value, slack = values.best - values.span, {}
+        for pair, score in scores.items():
+            half = (score.high - self.choices[pair].reward - least_value) / 2
+            slack[pair] = max(
+                NOSS_GUARD, min(kappa_per_successor * len(samples[pair].counts), half)
+            )
+        return slack
 
 
 def _score(choices: Choices, values: Values) -> Bracket:

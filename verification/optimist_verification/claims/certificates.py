@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from optimist_reference.algorithms.span_bounded import SCALPlus
 from optimist_reference.environments import garnet, riverswim
 from optimist_reference.environments.examples import three_state
 from optimist_reference.errors import PlanningError
+from optimist_reference.rounding import upper_bound_text
 from optimist_reference.task import PlanningRules, Task
 from optimist_verification.certificates import Episode, certify_run
+from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.snapshots import certify_snapshot
 from optimist_verification.claim import Effort, claim, for_all, require
 from optimist_verification.occupancy import optimistic_gain
@@ -23,19 +26,23 @@ LATEST = 10**10
 SOLVER_ERROR = 1e-6
 
 
-@claim("Certificates: every plan of whole runs is within its precision", "certified")
+@claim("Certificates: every plan of whole runs has a bounded shortfall", "certified")
 def whole_runs(effort: Effort) -> str:
     horizon, variants = effort.size(10**5, 10**8), variants_of(Optimistic)
     models = [riverswim(), three_state("bernoulli")]
     models += [garnet(30, 3, 4, noise="bernoulli")] * effort.full
-    episodes = sum(
-        certify_run(unscored_job(algorithm, mdp, horizon, effort.seed)).episodes
-        for algorithm in variants
-        for mdp in models
-    )
+    episodes, exact, noss = 0, [0.0], [0.0]
+    for algorithm, mdp in product(variants, models):
+        job = unscored_job(algorithm, mdp, horizon, effort.seed)
+        definition = DEFINITIONS[algorithm.name](algorithm, job.task)
+        summary = certify_run(job)
+        episodes += summary.episodes
+        (noss if definition.noss else exact).append(summary.shortfall)
     return (
         f"{len(variants)} variants x {len(models)} models x {horizon:,} steps: the sets, gain and "
-        f"policy of {episodes:,} episodes; NOSS is allowed its largest kappa"
+        f"policy of {episodes:,} episodes. Without NOSS each plan is within its precision. With "
+        "NOSS each pair is also allowed its own kappa. The largest shortfalls certified are "
+        f"{upper_bound_text(max(exact))} and {upper_bound_text(max(noss))} a step"
     )
 
 
