@@ -6,18 +6,19 @@ from optimist.batches import MAX_BATCH_BYTES, bytes_per_run
 from optimist.grids import Cell, counted
 from optimist.own.learners import OwnLearner
 from optimist.playing import is_compiled, threads_for
+from optimist_reference.algorithms.base import Optimistic
 from optimist_reference.algorithms.posterior import PSRL
 from optimist_reference.memory import require_memory
 
-LIBRARIES = 300 * 10**6
-"""The compiler, or cvxpy and its solvers."""
+ALLOWANCE = 450 * 10**6
+"""For the compiler and the threads' stacks and heaps. Small work is never refused for its sake."""
 BATCH_COPIES = 4
 """Records, their batch, and the two buffers of a file or a message."""
 SHARED_PER_OUTCOME = 100
 THREAD_PER_OUTCOME, THREAD_PER_PAIR, THREAD_PER_STATE = 70, 120, 2200
 """Of a state's bytes, 2048 are its lane in the table of outcomes."""
-REFERENCE_PER_ENTRY = 4000
-"""For each of states² × actions, mostly in cvxpy's programs."""
+TABLES_PER_ENTRY, PROGRAMS_PER_ENTRY = 100, 2000
+"""In the reference, for each of states² × actions."""
 
 
 def require_memory_for(cells: Sequence[Cell], played_here: bool, traced: bool) -> None:
@@ -29,10 +30,10 @@ def require_memory_for(cells: Sequence[Cell], played_here: bool, traced: bool) -
     if played_here or traced:
         threads = {cell: threads_for(cell) if played_here else 1 for cell in cells}
         cell = max(cells, key=lambda cell: playing_bytes(cell, threads[cell]))
-        trace = 4 * cell.settings.horizon * traced
+        needed = held + playing_bytes(cell, threads[cell]) + 4 * cell.settings.horizon * traced
         require_memory(
             f"playing {cell.label} on {cell.environment} ({runs} in all, jobs={threads[cell]})",
-            held + trace + playing_bytes(cell, threads[cell]),
+            needed + min(needed, ALLOWANCE),
         )
 
 
@@ -43,11 +44,14 @@ def playing_bytes(cell: Cell, threads: int) -> int:
     if isinstance(algorithm, OwnLearner):
         return shared
     if not is_compiled(cell.job, cell.settings.engine):
-        return LIBRARIES + shared + REFERENCE_PER_ENTRY * entries
+        # cvxpy compiles a program with one index for each pair of a parameter and a variable.
+        programs = PROGRAMS_PER_ENTRY * entries + 8 * entries**2
+        has_programs = isinstance(algorithm, Optimistic) and algorithm.has_sets
+        return shared + TABLES_PER_ENTRY * entries + programs * has_programs
     lanes = mdp.states * (2 if hasattr(algorithm, "span") else 1)  # a span bound adds detours
     each = THREAD_PER_OUTCOME * outcomes + THREAD_PER_PAIR * pairs + THREAD_PER_STATE * lanes
     dense_draws = 8 * entries * isinstance(algorithm, PSRL)
-    return LIBRARIES + shared + threads * (each + dense_draws)
+    return shared + threads * (each + dense_draws)
 
 
 def _result_bytes(cell: Cell) -> int:

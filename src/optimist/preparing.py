@@ -98,7 +98,8 @@ def _require_single_gain(mdp: MDP, solution: Solution) -> None:
 
 
 def _recurrent_states(mdp: MDP, pairs: Integers) -> Integers:
-    moves = mdp.transitions[pairs] > 0
+    moves = mdp.transitions[pairs]
+    moves.eliminate_zeros()
     _, component = csgraph.connected_components(moves, connection="strong")
     source, target = (component[states] for states in moves.nonzero())
     return np.flatnonzero(~np.isin(component, source[source != target]))

@@ -33,9 +33,7 @@ def test_results_are_held_once(monkeypatch):
 
 def test_the_estimate_covers_the_arrays_of_the_threads():
     cells = planned("ucrl2", "garnet:states=1000,branching=20", 6)
-    assert (
-        0.25 < peak_bytes(cells) / (footprint.playing_bytes(cells[0], 2) - footprint.LIBRARIES) < 1
-    )
+    assert 0.25 < peak_bytes(cells) / footprint.playing_bytes(cells[0], 2) < 1
 
 
 @pytest.mark.parametrize(
@@ -43,7 +41,7 @@ def test_the_estimate_covers_the_arrays_of_the_threads():
     [
         ("ucrl2 --env garnet:states=500 --runs 1e5", "results of 100,000 runs needs about 1.7"),
         ("psrl --env garnet:states=500,actions=20 --runs 64 --jobs 64", "jobs=64"),
-        ("ucrl2 --env garnet:states=500 --engine reference", "playing ucrl2 on garnet"),
+        ("ucrl2 --env garnet:states=60 --engine reference", "playing ucrl2 on garnet"),
     ],
 )
 def test_refused_before_the_work(line, message, cli, monkeypatch):
@@ -52,11 +50,16 @@ def test_refused_before_the_work(line, message, cli, monkeypatch):
     assert not Path("out").exists()
 
 
+def test_small_work_is_not_refused_where_memory_is_short(monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 5 * 10**7)
+    assert optimist.run("ucrl2", "garnet:states=300", 9, 2).visits.sum() == 18
+
+
 def test_workers_and_readers_check_their_own_memory(monkeypatch):
     optimist.run("ucrl2", "riverswim", 9, 2, out="out")
     cells = planned("ucrl2", "riverswim:states=5", 1)
     monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
-    monkeypatch.setattr(memory, "available_memory", lambda: 10**6)
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**4)
     with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match="a worker playing ucrl2"):
         run_cells(cells, False, None, pool, False)
     monkeypatch.setattr(memory, "available_memory", lambda: 100)

@@ -46,6 +46,8 @@ def main() -> NoReturn:
         _fail(error.format_message(), BAD_INPUT)
     except OptimistError as error:
         _fail(str(error), BAD_INPUT if isinstance(error, InputError) else FAULT)
+    except MemoryError as error:
+        _fail(f"out of memory; runs saved with --out are kept. {error}".strip(), FAULT)
     except click.Abort:
         click.echo("interrupted", err=True)
         os._exit(INTERRUPTED)  # an ordinary exit would wait for a thread that is compiling
