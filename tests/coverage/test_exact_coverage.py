@@ -8,9 +8,9 @@ import pytest
 
 from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.learners import elimination, kl_ucrl, scal, scal_plus, ucb, ucrl2, ucrl2b, ucrl3
-from optimist_fast.sets.radii import Radii
 from optimist_reference.algorithms.bandits import KLUCB, UCB, UCB1, Elimination
 from optimist_reference.algorithms.base import Optimistic
+from optimist_reference.algorithms.posterior import PSRL
 from optimist_reference.algorithms.ucrl import UCRL2, UCRL3
 from optimist_reference.environments import riverswim
 from optimist_reference.learners.ucrl2 import laplace
@@ -141,7 +141,7 @@ def test_every_optimistic_learner_has_a_union_bound(algorithm):
 
 def test_a_learner_without_a_union_bound_is_refuted():
     with pytest.raises(Refuted, match="no union bound"):
-        total_cost(tuple(Radii(True, 3.5, 9, 14, 9)), bandit_task(2, 0.05, 10))
+        total_cost(PSRL(), bandit_task(2, 0.05, 10))
 
 
 def test_ucrl3_spends_all_of_delta():

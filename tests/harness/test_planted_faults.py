@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import optimist
-from optimist_reference import optimistic, simulator
+from optimist_reference import simulator
 from optimist_reference.learners import colored_ucrl2, scal, ucrl2, ucrl3
 from optimist_reference.planners import evi, noss, scopt
 from optimist_reference.sets import box, l1
+from optimist_verification import manual
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import agreement, confidence, learning, simulation
@@ -94,7 +95,7 @@ def test_the_replay_notices_each_kind_of_departure(log):
 
 
 def test_the_replay_notices_a_planner_that_stops_early(log, monkeypatch):
-    monkeypatch.setattr(optimistic.OptimisticLearner, "precision", lambda self, time: 1 / time)
+    monkeypatch.setattr(manual, "precision", lambda name, time: 1 / time)
     with pytest.raises(Refuted, match="stopped at span"):
         replay(log)
 

@@ -6,19 +6,20 @@ import numpy as np
 
 from optimist_fast import runner as fast
 from optimist_fast.bandits.leaders import exceeds, index, level
-from optimist_fast.learners import elimination
+from optimist_fast.learners import elimination, ucb
 from optimist_reference.algorithms import ALGORITHMS
-from optimist_reference.algorithms.bandits import Bandit, Elimination
+from optimist_reference.algorithms.bandits import UCB, Bandit, Elimination
 from optimist_reference.arrays import Integers
 from optimist_reference.job import Job
 from optimist_reference.learners.elimination import radius
 from optimist_reference.mdp import MDP
 from optimist_reference.runner import make_learner
 from optimist_reference.task import Task
+from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 from optimist_verification.paths import ever_outside
 
-INDEX_ERROR = Bandit.tie_tolerance / 10
+INDEX_ERROR = manual.BANDIT_TIE / 10
 MEANS = (0.01, 0.1, 0.3, 0.5, 0.8, 0.99)
 
 
@@ -38,8 +39,23 @@ def same_index(algorithm: Bandit, task: Task, mean: float, n: int, t: int) -> No
 
 
 def same_elimination_radius(task: Task, n: int) -> None:
-    margin = elimination.margin(elimination.build(Elimination(), task), n)
-    require_close("radius", margin / (2 * n), radius(n, task.actions, task.delta), INDEX_ERROR)
+    expected = radius(n, task.actions, task.delta)
+    require_close("radius", _elimination_radius(task, n), expected, INDEX_ERROR)
+
+
+def _elimination_radius(task: Task, n: int) -> float:
+    return elimination.margin(elimination.build(Elimination(), task), n) / (2 * n)
+
+
+def require_stated_radii(task: Task, n: int, t: int) -> None:
+    """The fast twin's intervals are those whose cost the union bounds add up."""
+    bound = ucb.build(UCB(), task).bound
+    radii = index(bound, 0.0, float(n), level(bound, t)), _elimination_radius(task, n)
+    stated = (
+        manual.ucb_radius(n, t, task.delta),
+        manual.elimination_radius(n, task.actions, task.delta),
+    )
+    require_close("the radii of UCB and elimination", radii, stated, relative=1e-13)
 
 
 def fast_trace(job: Job) -> Integers:

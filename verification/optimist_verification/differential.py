@@ -22,6 +22,7 @@ from optimist_reference.errors import PlanningError
 from optimist_reference.planners.evi import Plan, Problem
 from optimist_reference.planners.noss import Noss
 from optimist_reference.runner import make_learner
+from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.bridge import models_of, plan_of, require_same_models, run_at
 from optimist_verification.claim import Refuted, require, require_close
 from optimist_verification.kinds.protocol import solver_noise
@@ -41,6 +42,10 @@ def noise_bound(learner: Learner, values: Floats, sweeps: int = 1) -> float:
 def same_sets(algorithm: Algorithm, snapshot: Snapshot) -> None:
     learner, problem = _fitted(algorithm, snapshot)
     require_same_models(models_of(learner), problem.models)
+
+
+def fitted_models(algorithm: Algorithm, snapshot: Snapshot) -> PlausibleModels[Any]:
+    return models_of(_fitted(algorithm, snapshot)[0])
 
 
 def same_inner_maxima(algorithm: Algorithm, snapshot: Snapshot, sweeps: Sequence[Floats]) -> None:

@@ -34,6 +34,7 @@ class Probe:
         self.rewards, self.samples = np.linspace(0, 1, outcomes), samples
         mdp = MDP(np.full((outcomes, 1, outcomes), 1 / outcomes), self.rewards[:, np.newaxis])
         job = unscored_job(algorithm, mdp, samples + 1, 0, delta)
+        self.algorithm = algorithm
         self.task, self.learner = job.task, Stage(job).start(0).learner
         self.rng = job.learner_stream(0)
 

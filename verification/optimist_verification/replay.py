@@ -4,9 +4,10 @@ It redraws every step from the same streams, recounts, applies the doubling rule
 episode's sets. In place of planning, it makes one sweep at the logged values, checks the stopping
 test and the policy, and adopts that policy. Unlike a comparison of trajectories, this does not
 depend on how a near-tie was broken.
+The streams, the precision and the tie tolerance are the manual's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from optimist_reference.planners.noss import Noss
 from optimist_reference.planners.scopt import truncate
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
+from optimist_verification import manual
 from optimist_verification.bridge import models_of, plan_of, require_same_models
 from optimist_verification.claim import require, require_close
 from optimist_verification.differential import noise_bound
@@ -60,19 +62,32 @@ def log_run(job: Job, index: int = 0) -> Log:
     return Log(job, index, episodes, run.trace.astype(np.int64))
 
 
+def stated_run(job: Job, index: int, learner: runner.Agent | None = None) -> runner.Run:
+    """A reference run that draws from the manual's streams, and not from the job's."""
+    run = runner.Run(job, index, learner or _stated_learner(job, index))
+    run.simulator.rng = manual.model_stream(job.seed, index)
+    return run
+
+
+def _stated_learner(job: Job, index: int) -> Any:
+    return runner.make_learner(job.algorithm, job.task, manual.learner_stream(job.seed, index))
+
+
 def replay(log: Log) -> None:
     job, unclaimed = log.job, dict(log.episodes)
-    learner = runner.make_learner(job.algorithm, job.task, job.learner_stream(log.index))
+    learner = _stated_learner(job, log.index)
     span = learner.span if isinstance(learner, SpanBoundedLearner) else np.inf
 
     def adopt_logged_plan(problem: Problem[Any]) -> Plan:
         require(learner.time in unclaimed, f"an episode should start at time {learner.time}")
         episode = unclaimed.pop(learner.time)
-        _check_episode(problem, episode, span)
+        at = job.algorithm.name, learner.time
+        precision, tie = manual.precision(*at), manual.tie_tolerance(*at)
+        _check_episode(replace(problem, precision=precision, tie_tolerance=tie), episode, span)
         return episode.plan
 
     learner.solve = adopt_logged_plan
-    run = runner.Run(job, log.index, learner)
+    run = stated_run(job, log.index, learner)
     expected = steps_of(job, log.outcomes)
     for time, step in enumerate(run.play(len(expected)), start=1):
         require(time not in unclaimed, f"no episode should start at time {time}")

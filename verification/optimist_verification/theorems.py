@@ -13,6 +13,7 @@ from optimist_reference.algorithms.base import Algorithm, Episodic, Optimistic
 from optimist_reference.arrays import Floats
 from optimist_reference.job import Job, Record
 from optimist_reference.mdp import MDP
+from optimist_verification import manual
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.certificates import Episode, certified_episodes
 from optimist_verification.claim import require
@@ -67,7 +68,8 @@ def share_of_diameter(what: str, span: float, diameter: float) -> float:
 def share_of_episode_bound(algorithm: Episodic, job: Job, episodes: int) -> float:
     """At most SA·log_b(8T/SA) for T ≥ SA, if an episode ends with a count grown by the factor b."""
     pairs = job.mdp.available.size
-    base = min(1 + max(1, int(algorithm.growth * n)) / n for n in range(1, 1000))
+    visits = np.arange(1, 1000)
+    base = np.min(1 + manual.episode_budget(algorithm.name, visits) / visits)
     bound = pairs * math.log(8 * job.task.horizon / pairs, base)
     require(episodes <= bound, f"{algorithm} had {episodes} episodes, above {bound:.1f}")
     return episodes / bound

@@ -11,7 +11,7 @@ from optimist_reference.arrays import Floats
 from optimist_reference.environments import garnet, riverswim
 from optimist_reference.job import Job
 from optimist_reference.task import PlanningRules
-from optimist_verification import differential
+from optimist_verification import bookkeeping, differential
 from optimist_verification.claim import Effort, claim, for_all, require_close
 from optimist_verification.replay import log_run, replay, steps_of
 from optimist_verification.strategies import (
@@ -116,6 +116,7 @@ def replays(effort: Effort) -> str:
         algorithm = algorithm.model_copy(update={"known_rewards": known_rewards})
         log = log_run(unscored_job(algorithm, tables.mdp(), horizon, effort.seed, delta))
         replay(log)
+        bookkeeping.require_stated_episodes(log.job, log.outcomes, list(log.episodes))
         episodes += len(log.episodes)
 
     runs = sum(

@@ -16,6 +16,7 @@ from optimist_reference.environments.lower_bounds import lower_bound
 from optimist_reference.learners import ucrl3
 from optimist_reference.mdp import MDP
 from optimist_reference.secretary import secretary_best_cutoff, secretary_success
+from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.paths import ever_outside
 from optimist_verification.theorems import play
@@ -36,7 +37,7 @@ def sub_gaussian_miss(p: float, level: float, samples: int, swapped: bool = Fals
 
 @claim("Correction: UCRL3's sub-Gaussian set covers with our sides, not swapped", "computed")
 def sub_gaussian_sides(effort: Effort) -> str:
-    samples, d = effort.size(10**4, 10**5), ucrl3.level(S, A, DELTA)
+    samples, d = effort.size(10**4, 10**5), manual.ucrl3_level(S, A, DELTA)
     ours = max(sub_gaussian_miss(p, d / 2, samples) for p in MEANS)
     swapped, as_printed = (
         sub_gaussian_miss(0.99, level, samples, swapped=True)
@@ -139,7 +140,7 @@ def uccrl_factor(effort: Effort) -> str:
 @claim("Correction: UCRL2's sample complexity holds with 34 in place of 49", "computed")
 def sample_complexity(effort: Effort) -> str:
     shares = [
-        float(bounds.ucrl2_regret(states, actions, diameter, steps, delta)) / (epsilon * steps)
+        float(manual.ucrl2_bound(states, actions, diameter, steps, delta)) / (epsilon * steps)
         for states, actions, diameter in ((2, 1, 1), (6, 2, 15), (1000, 10, 1e4))
         for epsilon in (1, 1e-3)
         for delta in (1e-9, 0.999)

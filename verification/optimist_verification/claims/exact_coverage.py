@@ -5,14 +5,17 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from optimist_fast.episodic_runs import Stage
 from optimist_reference.algorithms.bandits import KLUCB, UCB, UCB1, Elimination
 from optimist_reference.algorithms.base import Optimistic
 from optimist_reference.algorithms.span_bounded import SCALPlus
 from optimist_reference.mdp import MDP
 from optimist_reference.task import Task
+from optimist_verification.bandits import require_stated_radii
+from optimist_verification.certificates.snapshots import certify_snapshot
 from optimist_verification.claim import Effort, claim, require
 from optimist_verification.misses import Part, Probe, bandit_miss
+from optimist_verification.mixture_shares import measured_shares
+from optimist_verification.strategies import Snapshot
 from optimist_verification.subjects import unscored_job, variants_of
 from optimist_verification.union_bounds import arm_cost, cost, total_cost
 
@@ -44,7 +47,7 @@ def share_used(what: str, miss: float, share: float) -> float:
 
 def _share(probe: Probe, part: Part) -> float:
     """A cost below 1e-80 is too small to tell from what the sum over paths neglects."""
-    return max(1e-80, float(getattr(cost(probe.learner.models.variant, probe.task), part)))
+    return max(1e-80, float(getattr(cost(probe.algorithm, probe.task), part)))
 
 
 @claim("Exact coverage: every learner's sets, on two outcomes", "computed")
@@ -94,8 +97,19 @@ def bandit_bounds(effort: Effort) -> str:
 
 
 def union_bound(algorithm: Optimistic, mdp: MDP, delta: float, horizon: int) -> float:
-    job = unscored_job(algorithm, mdp, horizon, 0, delta)
-    return total_cost(Stage(job).start(0).learner.models.variant, job.task)
+    return total_cost(algorithm, unscored_job(algorithm, mdp, horizon, 0, delta).task)
+
+
+def require_stated_sets(delta: float) -> None:
+    """The costs are those of the manual's sets, so the fast twin must fit no narrower ones."""
+    for part, spent in zip(("reward", "law"), measured_shares(delta), strict=True):
+        require(spent <= 1 + 1e-6, f"ucrl-mix's shares for a {part} add up to {spent:.3f}, not 1")
+    counts = np.array([[[300, 0, 0], [9000, 900, 100]], [[0, 5, 1], [4e4, 6e4, 0]], [[0] * 3] * 2])
+    mean, variance = np.array([[[0.5, 0.3], [0.1, 0.7], [0, 0]], [[0, 0.2], [0.05, 0.01], [0, 0]]])
+    task = Task(np.ones((3, 2), bool), (0, 1), delta, 10**6)
+    for algorithm in variants_of(Optimistic):
+        certify_snapshot(algorithm, Snapshot(task, counts.astype(np.int64), mean, variance, 10**3))
+    require_stated_radii(bandit_task(3, delta, 10**6), n=300, t=10**4)
 
 
 def _ring(states: int, actions: int) -> MDP:
@@ -111,6 +125,8 @@ def union_bounds(effort: Effort) -> str:
     shapes = [(1, 1), (1, 5), (2, 1), (6, 2), (100, 4)] + [(2000, 10)] * effort.full
     settings = list(product((1e-12, 0.05, 0.999), (10**3, 10**12)))
     variants, rules = variants_of(Optimistic), (UCB(), Elimination())
+    for delta in DELTAS:
+        require_stated_sets(delta)
     for shape in shapes:
         mdp = _ring(*shape)
         for delta, horizon in settings:
@@ -124,5 +140,6 @@ def union_bounds(effort: Effort) -> str:
                 )
     return (
         f"{len(variants)} variants, UCB and elimination; S from 1 to {shapes[-1][0]:,}, delta from "
-        "1e-12 to 0.999, T from 1e3 to 1e12; given the tail bounds of docs/tail-bounds.md"
+        "1e-12 to 0.999, T from 1e3 to 1e12; given the tail bounds of docs/tail-bounds.md. The "
+        "fitted sets are compared with the manual's at one size, and ucrl-mix's shares are measured"
     )

@@ -3,10 +3,11 @@
 import numpy as np
 
 from optimist_fast.compiling import entry
-from optimist_fast.sampling import CELLS_PER_DRAW, World, empty_lanes, make_world
+from optimist_fast.sampling import World, empty_lanes, make_world
 from optimist_fast.simulator import Walk, assign, play, start_walk
 from optimist_reference.arrays import Floats, Integers
 from optimist_reference.mdp import MDP
+from optimist_verification import manual
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, claim, require
 
@@ -76,7 +77,7 @@ def law(effort: Effort) -> str:
 def independence(effort: Effort) -> str:
     law, groups = np.array([0.2, 0.3, 0.5]), effort.size(10**6, 10**7)
     mdp = MDP.from_outcomes([0] * 3, [0] * 3, [0] * 3, law, [0, 0.5, 1])
-    width = CELLS_PER_DRAW + 1  # so that groups start at every position within a draw
+    width = manual.BYTES_PER_DRAW + 1  # so that groups start at every position within a draw
     draws = fast_outcomes(mdp, groups * width, effort.seed).reshape(groups, width)
     for lag in range(1, width):
         joint = draws[:, 0] * len(law) + draws[:, lag]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from optimist_fast.episodic_runs import Stage
 from optimist_fast.known.distances import diameters
@@ -20,13 +21,17 @@ from optimist_reference.environments.lower_bounds import lower_bound
 from optimist_reference.job import Job
 from optimist_reference.mdp import MDP
 from optimist_reference.task import PlanningRules
-from optimist_verification import theorems
-from optimist_verification.claim import Effort, claim, require
+from optimist_verification import manual, theorems
+from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.subjects import unscored_job, variants_of
 from optimist_verification.theorems import RISK, play
 
 DELTA = 0.05
 CONFIDENCE = f"{1 - RISK:.1%} confidence"
+
+
+def require_published(shipped: ArrayLike, published: ArrayLike) -> None:
+    require_close("the bound that users are shown", shipped, published, relative=1e-12)
 
 
 def models() -> list[MDP]:
@@ -98,7 +103,8 @@ def ucb_regret(effort: Effort) -> str:
     mdp, runs = bandit(means=(0.2, 0.6, 0.7)), effort.size(150, 1000)
     times = [10**power for power in range(1, 1 + effort.size(5, 6))]
     regret = [one.pseudo_regret for one in play(UCB(), mdp, times, range(runs), effort.seed)]
-    bound = bounds.ucb_pseudo_regret(3, times, DELTA)
+    bound = manual.ucb_bound(3, times, DELTA)
+    require_published(bounds.ucb_pseudo_regret(3, times, DELTA), bound)
     share = theorems.require_rarely_above(np.array(regret), bound, DELTA)
     return (
         f"3 arms, {runs} runs to T = {times[-1]:,}, where the bound is {bound[-1] / times[-1]:.0%} "
@@ -112,7 +118,8 @@ def ucb1_regret(effort: Effort) -> str:
     gaps = solve(mdp).gaps.ravel()
     records = play(UCB1(), mdp, [horizon], range(runs), effort.seed)
     regret = np.array([record.pseudo_regret[-1] for record in records])
-    bound, most = float(bounds.ucb1_expected_regret(gaps, horizon)), gaps.max() * horizon
+    bound, most = manual.ucb1_bound(gaps, horizon), gaps.max() * horizon
+    require_published(bounds.ucb1_expected_regret(gaps, horizon), bound)
     theorems.require_mean_below(regret / most, bound / most)
     return (
         f"3 arms, {runs} runs of {horizon:,} steps ({CONFIDENCE}): mean {regret.mean():.0f}, "
@@ -130,7 +137,9 @@ def ucrl2_regret(effort: Effort) -> str:
     for mdp, horizon in cases:
         times = [horizon // 100, horizon // 10, horizon]
         diameter, gain = max(1, diameters(mdp).overall), solve(mdp).gain[0]
-        bound = bounds.ucrl2_regret(mdp.states, mdp.actions, diameter, times, DELTA)
+        setting = mdp.states, mdp.actions, diameter, times, DELTA
+        bound = manual.ucrl2_bound(*setting)
+        require_published(bounds.ucrl2_regret(*setting), bound)
         require(bound[-1] < horizon * (gain - mdp.rewards[0, 0]), "no learner could break this")
         rewards = [one.reward for one in play(UCRL2(), mdp, times, range(runs), effort.seed)]
         shares.append(theorems.require_rarely_above(gain * np.array(times) - rewards, bound, DELTA))
@@ -148,7 +157,8 @@ def unavoidable_regret(effort: Effort) -> str:
     size, horizon, runs = (10, 10, 20), 2000, effort.size(20, 200)
     seeds = np.random.default_rng(effort.seed).integers(2**32, size=runs).tolist()
     family = [(mdp, solve(mdp)) for mdp in (lower_bound(*size, horizon, seed) for seed in seeds)]
-    bound, span = bounds.unavoidable_regret(*size, horizon), max(one.bias_span for _, one in family)
+    bound, span = manual.lower_bound(*size, horizon), max(one.bias_span for _, one in family)
+    require_published(bounds.unavoidable_regret(*size, horizon), bound)
     least = np.inf
     for algorithm in variants_of(Episodic):
         if not isinstance(algorithm, ColoredUCRL2):

@@ -1,0 +1,75 @@
+"""Laws that every run obeys, whatever its learner. Each check raises Refuted on a breach.
+
+They are computed from the model and the manual alone, and are quick enough for millions of steps.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from optimist_fast.arrays import Indices
+from optimist_reference.arrays import Integers
+from optimist_reference.job import Job, Record
+from optimist_reference.mdp import MDP
+from optimist_verification import manual
+from optimist_verification.claim import require, require_close
+
+
+def require_balance(mdp: MDP, counts: Integers, steps: int) -> None:
+    """Each state is left as often as it is entered, but for the start and the last state."""
+    require(counts.sum() == steps, f"{counts.sum():,} outcomes were counted in {steps:,} steps")
+    surplus = (np.arange(mdp.states) == mdp.start).astype(np.int64)
+    np.add.at(surplus, mdp.outcomes.next_state, counts)
+    np.subtract.at(surplus, mdp.outcomes.pair // mdp.actions, counts)
+    require(surplus.min() >= 0, f"by state, entries less exits are {surplus.tolist()}")
+
+
+def require_record(job: Job, counts: Integers, record: Record) -> None:
+    """The record's last figures are those of the counts of the outcomes."""
+    outcomes = job.mdp.outcomes
+    visits = np.bincount(outcomes.pair, counts, job.gaps.size)
+    require_close("visits", record.visits.ravel(), visits)
+    require_close("reward", record.reward[-1], counts @ outcomes.reward, relative=1e-13)
+    require_close("regret", record.pseudo_regret[-1], visits @ job.gaps.ravel(), relative=1e-13)
+
+
+def require_stated_draws(job: Job, index: int, trace: Indices) -> None:
+    """Every step starts where the last ended, and has the outcome that its byte of the model's
+    stream names. All probabilities must be multiples of 1/256, so that one byte decides."""
+    mdp, outcomes = job.mdp, job.mdp.outcomes
+    origin = (outcomes.pair // mdp.actions).astype(np.uint8)[trace]
+    arrival = np.append(np.uint8(mdp.start), outcomes.next_state.astype(np.uint8)[trace[:-1]])
+    _require_none(origin != arrival, "starts in another state than the run was in")
+    draws = manual.model_stream(job.seed, index).random(len(trace) // manual.BYTES_PER_DRAW + 1)
+    words = (draws * 256**manual.BYTES_PER_DRAW).astype("<u8").view(np.uint8).reshape(-1, 8)
+    byte = words[:, : manual.BYTES_PER_DRAW].ravel()[: len(trace)]
+    widths = (256 * outcomes.probability).astype(np.int64)
+    first = (np.cumsum(widths) - widths) % 256
+    outside = (byte < first.astype(np.uint8)[trace]) | (
+        byte > (first + widths - 1).astype(np.uint8)[trace]
+    )
+    _require_none(outside, "has another outcome than the model's stream gives")
+
+
+def _require_none(faulty: np.ndarray, fault: str) -> None:
+    require(not faulty.any(), f"step {faulty.argmax() + 1:,} {fault}")
+
+
+def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequence[int]) -> None:
+    """No episode overspends a budget, and each ends in a state with a budget that is used up.
+    `starts` are counted from 1. Pairs of one colour share a budget."""
+    mdp, colours = job.mdp, job.task.colouring_or_trivial.colours
+    account = np.unique(colours, return_inverse=True)[1].reshape(colours.shape)
+    spender, before = account.ravel()[mdp.outcomes.pair], np.zeros(account.size, np.int64)
+    for start, end in pairwise([*starts, len(trace) + 1]):
+        counts = np.bincount(trace[start - 1 : end - 1], minlength=len(spender))
+        plays = np.bincount(spender, counts, account.size).astype(np.int64)
+        left = manual.episode_budget(job.algorithm.name, before) - plays
+        episode = f"{job.algorithm}: the episode that starts at step {start:,}"
+        worst = left.argmin()
+        require(left[worst] >= 0, f"{episode} adds {plays[worst]} to a count of {before[worst]}")
+        if end <= len(trace):
+            state = mdp.outcomes.pair[trace[end - 1]] // mdp.actions
+            require((left[account[state]] == 0).any(), f"{episode} ends with budget to spare")
+        before += plays
