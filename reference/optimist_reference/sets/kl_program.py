@@ -65,7 +65,8 @@ class KLProgram:
         bounded = np.isfinite(radius)
         seen = bounded[:, np.newaxis] & (self.centre > 0)
         heavy = seen & (self.centre > QUADRATURE_FROM * self.unit)
-        divergence, constraints = cp.Constant(np.zeros(len(radius))), []
+        divergence = cp.Constant(np.zeros(len(radius)))
+        constraints: list[cp.Constraint] = []
         for entries, terms_of in (
             (~seen, self._linear_terms),
             (seen & ~heavy, self._logarithmic_terms),
