@@ -280,3 +280,22 @@ def test_the_settings_of_numba_are_never_written(load):
     finally:
         types.ModuleType.__setattr__(numba.config, "__class__", types.ModuleType)
     assert not written
+
+
+def test_every_learner_can_be_cached():
+    program = """
+import numba
+from optimist_fast import compiling
+from optimist_verification import verify
+
+def show_key(function, arguments):
+    print(compiling._key(function, arguments, tuple(map(numba.typeof, arguments))))
+    return lambda *arguments: False
+
+compiling._load_or_compile = show_key
+for name in verify.ALGORITHMS:
+    verify._compile(name)
+"""
+    keys = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert len(set(keys)) == len(keys) > 10
+    assert "None" not in keys
