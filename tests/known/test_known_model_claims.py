@@ -34,7 +34,7 @@ def uncentred(chain, reward, right=reference_chains.Chain.bias):
 
 
 FAULTS = {
-    "optimal_gain": (optimal, "merge_close", lambda gain: gain + 1e-11),
+    "optimal_gain": (optimal, "merge_close", lambda gain, _: gain + 1e-11),
     "optimal_bias": (optimal, "_by_timing", all_tied),
     "every_policy": (reference_chains.Chain, "bias", uncentred),
     "given_policy": (chains.Chain, "long_run", from_state_zero),

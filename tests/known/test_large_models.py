@@ -66,5 +66,5 @@ def test_a_model_that_mixes_too_slowly_is_refused_not_misjudged(way_back):
     # The optimal gain is 1, not 1/2, but it takes 2^1200 steps to get to the state that pays it.
     rows = [(0, 1, 0, 1, 0.5), (1200, 0, 1200, 1, 1), *way_back]
     rows += [(state, 0, to, 0.5, 0) for state in range(1200) for to in (0, state + 1)]
-    with pytest.raises(PlanningError, match="mixes too slowly"):
+    with pytest.raises(PlanningError, match="the bias should fit in a float"):
         analysis.solve(MDP.from_outcomes(*zip(*rows, strict=True)))

@@ -57,7 +57,7 @@ def test_the_greatest_of_each_row(actions):
 
 def test_only_gains_that_differ_by_rounding_are_merged():
     gains = np.array([0.5 + 2.0**-50, 0.25, 0.5, 0.5 + 2.0**-44])
-    assert chains.merge_close(gains).tolist() == [0.5, 0.25, 0.5, 0.5 + 2.0**-44]
+    assert chains.merge_close(gains, np.ones(4)).tolist() == [0.5, 0.25, 0.5, 0.5 + 2.0**-44]
 
 
 @pytest.mark.parametrize(
@@ -70,14 +70,16 @@ def test_only_gains_that_differ_by_rounding_are_merged():
 )
 def test_nearly_equal_gains_become_one_only_in_a_communicating_model(laws, spread, merged):
     model, gain = Scaled(MDP(laws[:, None], [[0], [1]])), np.array([0.5, 0.5 + spread])
-    found = optimal._in_user_units(model, Solution(gain, gain, np.zeros(2, int), gain[:, None]))
+    found = optimal._in_user_units(
+        model, Solution(gain, gain, np.zeros(2, int), gain[:, None]), np.ones(2)
+    )
     assert found.gain.tolist() == [gain[int(merged)], gain[1]]
 
 
 def test_a_tie_that_leads_to_a_higher_gain_is_refused():
     model = Scaled(MDP(np.eye(2)[[[0, 1], [1, 1]]], [[0, 0], [1, 1]]))
     with pytest.raises(IllConditioned):
-        optimal._require_true_ties(model, np.array([0.0, 1]), model.mdp.available)
+        optimal._require_true_ties(model, np.array([0.0, 1]), model.mdp.available, np.ones(2))
 
 
 @pytest.mark.parametrize(("after_a_loss", "followed"), [(0, [1, 0, 0, 0]), (3, None)])
@@ -86,7 +88,7 @@ def test_a_faint_gain_is_followed_only_if_the_lottery_can_be_repeated(after_a_lo
     rows += [(1, 0, after_a_loss, 1, 0), (1, 0, 2, 1e-20, 0)]
     model, policy = Scaled(MDP.from_outcomes(*zip(*rows, strict=True))), np.zeros(4, int)
     gain = chains.Chain(model.moves_of(policy)).gain(model.chosen(model.rewards, policy))
-    assert_array_equal(optimal._follow_faint_gains(model, policy, gain), followed)
+    assert_array_equal(optimal._follow_faint_gains(model, policy, gain, np.ones(4)), followed)
 
 
 def counting(monkeypatch, owner, name):
@@ -139,4 +141,4 @@ def test_the_warm_up_and_the_rescue_each_find_the_quickest_routes(monkeypatch):
 
     monkeypatch.setattr(distances, "_warm_up", lambda *_: (best + 1) % 3)
     monkeypatch.setattr(distances, "_least_times", only_from_the_best)
-    assert distances._hitting_times(model, 0) == "settled"
+    assert distances._in_floats(model, allowed, steps) == "settled"

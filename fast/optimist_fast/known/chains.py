@@ -25,10 +25,14 @@ class Poisson(NamedTuple):
 
 
 class Chain:
-    """A state is *settled* if it is known to end in one class, and *undecided* otherwise."""
+    """A state is *settled* if it is known to end in one class, and *undecided* otherwise.
 
-    def __init__(self, moves: Moves) -> None:
-        self.moves = moves
+    With `least`, the size of the smallest reward, no state is held to the precision of another's
+    rewards. Then only recurrent states are settled, so that a transient one is never an anchor.
+    """
+
+    def __init__(self, moves: Moves, least: float | None = None) -> None:
+        self.moves, self.least = moves, least
 
     @cached_property
     def classes(self) -> Integers:
@@ -36,7 +40,9 @@ class Chain:
 
     @cached_property
     def settled(self) -> Equations:
-        group = self.classes if self.classes.max() > 0 else np.zeros_like(self.classes)
+        group = (
+            self.classes if self.least or self.classes.max() > 0 else np.zeros_like(self.classes)
+        )
         return Equations(self.moves, group >= 0, group)
 
     @cached_property
@@ -45,7 +51,7 @@ class Chain:
         return Equations(self.moves, outside) if outside.any() else None
 
     def poisson(self, reward: Floats) -> Poisson:
-        floor, large = self._floor(reward), self.moves.states > DENSE_STATES
+        floor, large = self._floor(reward), self.moves.states > DENSE_STATES and not self.least
         if large and (summed := series.gain_and_bias(self.moves.matrix, reward, floor)):
             return Poisson(*summed, centred=True)
         gain, values = self._gain(reward)
@@ -62,6 +68,12 @@ class Chain:
 
     def gain(self, reward: Floats) -> Values:
         return self._gain(reward)[0]
+
+    def unit(self, reward: Floats) -> Floats:
+        """The size [S] of the rewards that each state's gain is an average of."""
+        if self.least is None:
+            return np.ones_like(reward)
+        return np.abs(self.gain(np.abs(reward)).high) + self.least
 
     def long_run(self, start: int) -> Floats:
         """The share of time in each state: row `start` of P*."""
@@ -83,18 +95,21 @@ class Chain:
             ending = nearest(self.moves, self.classes >= 0)
             gain = Values(gain.high[ending], gain.low[ending])
             # A tiny floor: however rarely a state is left, its gain is that of where it ends up.
-            _, gain = self.undecided.solve(zeros, gain, 1e-30 * np.abs(gain.high).max())
+            floor = 1e-30 * (self.least or np.abs(gain.high).max())
+            _, gain = self.undecided.solve(zeros, gain, floor)
         return gain, relative
 
     def _floor(self, reward: Floats) -> float:
         """The bias is off by residual × mixing time, so go further where that is cheap."""
-        return float(np.abs(reward).max()) * (1e-12 if self.moves.states <= SMALL_MODEL else 1)
+        size = self.least or float(np.abs(reward).max())
+        return size * (1e-12 if self.moves.states <= SMALL_MODEL else 1)
 
 
-def merge_close(gains: Floats) -> Floats:
-    """Give one value to gains in [0, 1] that differ only by rounding."""
+def merge_close(gains: Floats, unit: Floats) -> Floats:
+    """Give one value to gains that differ only by the rounding of rewards of size `unit` [S]."""
     if gains.min() == gains.max():
         return gains
-    levels = np.unique(gains)
-    levels = levels[np.append(True, np.diff(levels) > SAME_GAIN)]
+    levels, first = np.unique(gains, return_index=True)
+    close = SAME_GAIN * np.minimum(unit[first][1:], unit[first][:-1])
+    levels = levels[np.append(True, np.diff(levels) > close)]
     return np.asarray(levels[np.searchsorted(levels, gains, side="right") - 1])

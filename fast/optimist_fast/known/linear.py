@@ -22,7 +22,7 @@ class IllConditioned(PlanningError):
     def __init__(self) -> None:
         super().__init__(
             "the fast solver should settle within rounding error, but this model mixes too slowly "
-            "for that; the reference engine works with more digits"
+            "for floats, and is too large and well connected to solve with more digits"
         )
 
 

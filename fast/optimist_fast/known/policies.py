@@ -1,7 +1,13 @@
 """The long run of a given policy."""
 
+import contextlib
+
+import numpy as np
+
+from optimist_fast.known import many_digits
 from optimist_fast.known.chains import Chain, merge_close
-from optimist_fast.known.scaled import Scaled
+from optimist_fast.known.linear import IllConditioned
+from optimist_fast.known.scaled import Scaled, dwarfed
 from optimist_reference.arrays import Floats
 from optimist_reference.mdp import MDP
 from optimist_reference.solution import Evaluation
@@ -9,12 +15,23 @@ from optimist_reference.solution import Evaluation
 
 def evaluate(mdp: MDP, policy: Floats) -> Evaluation:
     """Gain, bias and stationary distribution, for action probabilities [S, A]."""
-    model = Scaled(mdp)
+    with np.errstate(over="ignore", invalid="ignore"):
+        with contextlib.suppress(IllConditioned):
+            found = _in_floats(Scaled(mdp), policy)
+            if not dwarfed(mdp, found.gain):
+                return found
+        model = Scaled(mdp, local=True)
+        with contextlib.suppress(IllConditioned):
+            return _in_floats(model, policy)
+    return many_digits.evaluate(mdp, *model.mixture(policy))
+
+
+def _in_floats(model: Scaled, policy: Floats) -> Evaluation:
     moves, reward = model.mixture(policy)
-    chain = Chain(moves)
+    chain = Chain(moves, model.least)
     found = chain.poisson(reward)
     return Evaluation(
-        model.low + model.width * merge_close(found.gain.high),
+        model.low + model.width * merge_close(found.gain.high, chain.unit(reward)),
         model.width * chain.bias(found),
-        chain.long_run(mdp.start),
+        chain.long_run(model.mdp.start),
     )

@@ -30,30 +30,31 @@ class Optimum(NamedTuple):
     bias: Decimals
     policy: Integers
     gaps: Decimals
+    unit: Decimals
 
 
 def solve(mdp: MDP) -> Solution:
     """The optimal gain, the optimal bias, a policy that has both, and the gaps."""
     with precise.enough_digits(mdp):
-        low, width = Decimal(mdp.rewards[mdp.available].min()), precise.reward_width(mdp)
-        rewards = (precise.decimals(mdp.rewards) - low) / width
+        rewards, finest = precise.decimals(mdp.rewards), precise.finest_reward(mdp)
         best = _improve(mdp, rewards, _proposal(mdp, rewards), precise.NEGLIGIBLE)
         # Near-ties count as ties, unless rare transitions blow one up into a real difference.
         with contextlib.suppress(PlanningError):
             lenient = _improve(mdp, rewards, best.policy, precise.TIE)
-            if (best.gain - lenient.gain).max() <= 10 * precise.TIE:
+            if (best.gain - lenient.gain <= 10 * precise.TIE * best.unit).all():
                 best = lenient._replace(gain=best.gain)
         return Solution(
-            precise.rounded(low + width * best.gain, width),
-            precise.rounded(width * best.bias, width),
+            precise.rounded(best.gain, finest),
+            precise.rounded(best.bias, finest),
             best.policy,
-            precise.floats(width * best.gaps),
+            precise.floats(best.gaps),
         )
 
 
 def _proposal(mdp: MDP, rewards: Decimals) -> Integers:
+    scaled = (rewards - rewards[mdp.available].min()) / precise.reward_width(mdp)
     try:
-        return programs.optimal_gain(mdp, precise.floats(rewards))[1]
+        return programs.optimal_gain(mdp, precise.floats(scaled))[1]
     except PlanningError:
         return np.asarray(mdp.available.argmax(axis=1))
 
@@ -65,20 +66,19 @@ def _improve(mdp: MDP, rewards: Decimals, policy: Integers, tie: Decimal) -> Opt
         seen.add(tuple(policy))
         chain, reward = Chain(transitions[states, policy]), rewards[states, policy]
         gain, bias = chain.gain(reward), chain.bias(reward)
-        by_gain = _gain_advantage(transitions, gain, tie)
+        unit = precise.reward_unit(mdp, chain.gain(abs(reward)))
+        by_gain = _gain_advantage(transitions, gain, tie * unit)
         by_gain[states, policy], by_gain[~mdp.available] = 0, -1
-        by_bias = _advantage(transitions, policy, rewards, bias, 1, tie)
+        by_bias = _advantage(transitions, policy, rewards, bias, unit, tie)
         criteria = [by_gain, by_bias]
         if ((by_gain == 0) & (by_bias == 0)).sum() > mdp.states:
-            timing = chain.bias(-bias)
-            criteria.append(
-                _advantage(transitions, policy, 0 * rewards, timing, 1 + np.ptp(bias), tie)
-            )
+            timing, bias_unit = chain.bias(-bias), unit + abs(bias) + chain.gain(abs(bias))
+            criteria.append(_advantage(transitions, policy, 0 * rewards, timing, bias_unit, tie))
         better = _switch(policy, criteria)
         if (better == policy).all():
             gaps = abs(by_bias)
             gaps[by_gain < 0] = Decimal("inf")
-            return Optimum(gain, bias, policy, gaps)
+            return Optimum(gain, bias, policy, gaps, unit)
         policy = better
     raise PlanningError(f"policy iteration should improve, but came back to the policy {policy}")
 
@@ -94,12 +94,13 @@ def _switch(policy: Integers, criteria: list[Decimals]) -> Integers:
     return policy
 
 
-def _gain_advantage(transitions: Decimals, gain: Decimals, tie: Decimal) -> Decimals:
+def _gain_advantage(transitions: Decimals, gain: Decimals, tie: Decimals) -> Decimals:
     """Pg − g [S, A]. However rare a move to another gain is, it is no tie."""
     change = gain - gain[:, None, None]
+    tie = np.maximum(tie, tie[:, None, None])
     to_other_gain = transitions * (abs(change) > tie)
     advantage = (to_other_gain * change).sum(axis=2)
-    return np.where(abs(advantage) > tie * to_other_gain.sum(axis=2), advantage, 0)
+    return np.where(abs(advantage) > (tie * to_other_gain).sum(axis=2), advantage, 0)
 
 
 def _advantage(
@@ -107,12 +108,20 @@ def _advantage(
     policy: Integers,
     rewards: Decimals,
     values: Decimals,
-    unit: Decimal | int,
+    unit: Decimals,
     tie: Decimal,
 ) -> Decimals:
-    """By how much r + Pu [S, A] beats the policy's own, or 0 if that is a tie."""
+    """By how much r + Pu [S, A] beats the policy's own, or 0 if that is a tie.
+
+    Rounding the chances matters in proportion to how far the next values are from the state's own,
+    or from those that the policy expects next. A huge reward can swell either, so take the less.
+    """
     own = np.arange(len(policy)), policy
-    terms = transitions * (values - values[:, None, None])
-    worth, size = rewards + terms.sum(axis=2), abs(terms).sum(axis=2)
-    advantage = worth - worth[own][:, None]
-    return np.where(abs(advantage) > tie * (unit + size + size[own][:, None]), advantage, 0)
+    expected = transitions @ values
+    advantage = rewards + expected - (rewards + expected)[own][:, None]
+    from_here, from_next = (
+        (transitions * abs(values - centre[:, None, None])).sum(axis=2)
+        for centre in (values, expected[own])
+    )
+    size = np.minimum(from_here, from_next + from_next[own][:, None])
+    return np.where(abs(advantage) > tie * (unit[:, None] + size), advantage, 0)

@@ -19,12 +19,12 @@ MAX_POLICIES = 10_000
 def evaluate(mdp: MDP, policy: Floats) -> Evaluation:
     """Gain, bias and stationary distribution, for action probabilities [S, A]."""
     with precise.enough_digits(mdp, policy):
-        weights, width = precise.distributions(policy), precise.reward_width(mdp)
+        weights, finest = precise.distributions(policy), precise.finest_reward(mdp)
         chain = Chain((weights[:, :, None] * precise.transitions(mdp)).sum(axis=1))
         reward = (weights * precise.decimals(mdp.rewards)).sum(axis=1)
         return Evaluation(
-            precise.rounded(chain.gain(reward), width),
-            precise.rounded(chain.bias(reward), width),
+            precise.rounded(chain.gain(reward), finest),
+            precise.rounded(chain.bias(reward), finest),
             precise.rounded(chain.long_run(mdp.start), Decimal(1)),
         )
 
@@ -37,5 +37,5 @@ def best_of_all_policies(mdp: MDP) -> tuple[Floats, Floats]:
     certain = np.eye(mdp.actions)
     tried = [evaluate(mdp, certain[list(policy)]) for policy in itertools.product(*choices)]
     gain = np.max([each.gain for each in tried], axis=0)
-    tie = precise.TIE * precise.reward_width(mdp)
-    return gain, np.max([each.bias for each in tried if (gain - each.gain).max() <= tie], axis=0)
+    tie = float(precise.TIE) * (abs(gain) + float(precise.finest_reward(mdp)))
+    return gain, np.max([each.bias for each in tried if (gain - each.gain <= tie).all()], axis=0)

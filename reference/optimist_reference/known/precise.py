@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optimist_reference.arrays import Floats
-from optimist_reference.errors import InputError
+from optimist_reference.errors import InputError, PlanningError
 from optimist_reference.mdp import MDP
 
 Decimals: TypeAlias = Any
@@ -44,7 +44,7 @@ def enough_digits(
     zeros = -np.log10(rarest).sum()
     if policy is not None:
         zeros -= np.log10(policy.min(axis=1, where=policy > 0, initial=1)).sum()
-    offset = Decimal(abs(mdp.rewards).max()).adjusted() - reward_width(mdp).adjusted()
+    offset = Decimal(abs(mdp.rewards).max()).adjusted() - finest_reward(mdp).adjusted()
     return decimal.localcontext(decimal.Context(prec=80 + int(2 * zeros) + max(offset, 0)))
 
 
@@ -59,13 +59,34 @@ def floats(values: Decimals) -> Floats:
 def rounded(values: Decimals, unit: Decimal) -> Floats:
     """Floats, after dropping the digits below 1e-30·unit so that equal values stay equal."""
     grid = Decimal(10) ** (unit.adjusted() - 30)
-    return floats([(value / grid).to_integral_value() * grid for value in values]) + 0.0
+    result = floats([(value / grid).to_integral_value() * grid for value in values]) + 0.0
+    if np.isinf(result).any():
+        raise PlanningError(f"a result should fit in a float, but is {max(values, key=abs):.3g}")
+    return result
 
 
 def reward_width(mdp: MDP) -> Decimal:
     """The greatest mean reward minus the least, or their size if they are equal, or else 1."""
     paid = mdp.rewards[mdp.available]
-    return Decimal(np.ptp(paid) or abs(paid).max() or 1.0)
+    return Decimal(paid.max()) - Decimal(paid.min()) or Decimal(abs(paid).max() or 1.0)
+
+
+def finest_reward(mdp: MDP) -> Decimal:
+    """The smallest size of a mean reward other than 0, or `reward_width` if that is less.
+
+    Beside rewards of everyday size, one such as 0.1 + 0.2 − 0.3 is taken for a rounded 0.
+    """
+    sizes = abs(mdp.rewards)
+    zero = float(TIE) if any(1e-3 <= size <= 1e3 for size in sizes.flat) else 0
+    return min([reward_width(mdp), *decimals(sizes[sizes > zero])])
+
+
+def reward_unit(mdp: MDP, mean_size: Decimals) -> Decimals:
+    """What a tie is measured by [S], given the long-run mean of |r| from each state.
+
+    A penalty that is never paid, or paid only once, has no part in it.
+    """
+    return (abs(mean_size) + finest_reward(mdp)).clip(max=reward_width(mdp))
 
 
 def distributions(rows: ArrayLike) -> Decimals:

@@ -1,6 +1,5 @@
 """The linear program of a known model, solved in floating point by HiGHS."""
 
-import warnings
 from typing import Any
 
 import cvxpy as cp
@@ -43,10 +42,12 @@ def _multipliers(mdp: MDP, constraint: Any) -> Floats:
 
 def _solve(objective: Any, constraints: list[Any]) -> None:
     problem = cp.Problem(objective, constraints)
+    # These are the steps of `problem.solve`, without its warnings about a status that we check.
     try:
-        with warnings.catch_warnings(action="ignore"):  # they repeat the status, checked below
-            problem.solve(solver=cp.HIGHS)
+        data, chain, inverse = problem.get_problem_data(cp.HIGHS)
+        solution = chain.invert(chain.solve_via_data(problem, data), inverse)
     except (cp.SolverError, ValueError) as error:
         raise PlanningError(f"HiGHS should solve the linear program, but: {error}") from None
-    if problem.status != cp.OPTIMAL:
-        raise PlanningError(f"HiGHS should solve the linear program, but it is {problem.status}")
+    if solution.status != cp.OPTIMAL:
+        raise PlanningError(f"HiGHS should solve the linear program, but it is {solution.status}")
+    problem.unpack(solution)

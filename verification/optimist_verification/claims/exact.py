@@ -1,11 +1,17 @@
 """Known models, solved in fractions."""
 
+from fractions import Fraction
+
 import numpy as np
 
-from optimist_fast.known import distances, optimal
+from optimist_fast.known import distances, optimal, policies
+from optimist_reference.arrays import Floats
 from optimist_reference.environments import ENVIRONMENTS
+from optimist_reference.known import optimal as reference_optimal
+from optimist_reference.known import policies as reference_policies
 from optimist_reference.mdp import MDP
 from optimist_verification.claim import Effort, claim, require_close
+from optimist_verification.exact.checker import ExactSolution
 from optimist_verification.exact.search import solve_exactly
 
 TOLERANCE = {"absolute": 1e-9, "relative": 1e-9}
@@ -22,6 +28,49 @@ def tangled_model(generator: np.random.Generator, most_states: int = 6) -> MDP:
         successors = generator.integers(state - state % block, states, count)
         np.add.at(transitions[state, action], successors, 1 / count)
     return MDP(transitions, generator.integers(3, size=(states, actions)) / 2)
+
+
+def penalised_model(generator: np.random.Generator) -> MDP:
+    """A tangled model with a huge reward on some actions, a state, a trap or the way in."""
+    tangled = tangled_model(generator)
+    states, actions = tangled.available.shape
+    laws = tangled.transitions.toarray().reshape(states, actions, states)
+    rewards = generator.integers(129, size=(states, actions)) / 128
+    huge, state = generator.choice([1e6, 1e10, 1e12, 1e20, 1e40]), generator.integers(states)
+    kind = generator.choice(["actions", "state", "trap", "way in"])
+    rewards[generator.random(rewards.shape) < 0.25 if kind == "actions" else state] = -huge
+    if kind == "trap":
+        laws[state] = np.arange(states) == state
+    if kind == "way in" and states > 1:
+        laws[:, :, state - 1] += laws[:, :, state]
+        laws[:, :, state] = 0
+        rewards[state] *= generator.choice([-1, 1])
+    return MDP(laws, rewards)
+
+
+def require_undisturbed(mdp: MDP) -> None:
+    """Each state's figures are right to its own size, whatever other states pay."""
+    exact = solve_exactly(mdp)
+    gain, bias = np.array(exact.gain, float), np.array(exact.bias, float)
+    size, gaps = 1 + abs(gain), _exact_gaps(exact, mdp.actions)
+    at_stake = (mdp.transitions @ abs(bias)).reshape(gaps.shape)
+    for solver, evaluator in ((optimal, policies), (reference_optimal, reference_policies)):
+        solution = solver.solve(mdp)
+        for found in (solution, evaluator.evaluate(mdp, np.eye(mdp.actions)[solution.policy])):
+            require_close("gain", found.gain / size, gain / size, 1e-12)
+            require_close("bias", found.bias / size, bias / size, **TOLERANCE)
+        slack = size[:, None] + 1e-3 * at_stake
+        require_close("gaps", solution.gaps / slack, gaps / slack, **TOLERANCE)
+
+
+def _exact_gaps(exact: ExactSolution, actions: int) -> Floats:
+    gaps, g, h = np.full((len(exact.model), actions), np.inf), exact.gain, exact.bias
+    for state, choices in enumerate(exact.model):
+        for action, (reward, law) in choices.items():
+            if sum(chance * g[x] for x, chance in law.items()) == g[state]:
+                later = sum((chance * h[x] for x, chance in law.items()), Fraction(0))
+                gaps[state, action] = g[state] + h[state] - reward - later
+    return gaps
 
 
 def require_certified(mdp: MDP) -> None:
@@ -43,3 +92,11 @@ def exact_solutions(effort: Effort) -> str:
         f"{len(named)} named models and {len(tangled)} random ones of up to 6 states, with ties, "
         "periods and several classes; floats match to 1e-9"
     )
+
+
+@claim("Huge rewards leave both twins' gain, bias and gaps as they are in fractions", "tested")
+def huge_rewards(effort: Effort) -> str:
+    generator, count = np.random.default_rng(effort.seed), effort.size(60, 2000)
+    for _ in range(count):
+        require_undisturbed(penalised_model(generator))
+    return f"{count} random models of up to 6 states, with rewards of size 1e6 to 1e40 in places"
