@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from optimist.api import *  # noqa: F403
+
+    __version__: str
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("optimist")
         if name in ("audit", "gym"):
             return importlib.import_module(f"optimist.{name}")
         if name != "api" and name in (*__dir__(), "__all__"):

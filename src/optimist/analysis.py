@@ -1,18 +1,18 @@
 """Questions about a model whose transitions and rewards are known."""
 
-import functools
 import importlib
 import math
-from collections.abc import Callable
+import os
 from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
+from optimist.names import make_finite
 from optimist_reference.arrays import Floats
 from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.errors import InputError
+from optimist_reference.errors import InputError, PlanningError
 from optimist_reference.mdp import MDP
 from optimist_reference.mdp_input import ROW_SUM_TOLERANCE
 from optimist_reference.options import Whole, checked
@@ -23,51 +23,49 @@ if TYPE_CHECKING:
 
 Engine = Literal["fast", "reference"]
 
-Parameters = ParamSpec("Parameters")
-Answer = TypeVar("Answer")
+Model = Annotated[str | os.PathLike[str] | MDP, SkipValidation]
+"""A model, its name or the path of its file."""
 
 MAX_ITERATE_VALUES = 10**7
 
-
-def _on_finite_model(function: Callable[Parameters, Answer]) -> Callable[Parameters, Answer]:
-    @functools.wraps(function)
-    def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Answer:
-        if isinstance(args[0] if args else kwargs.get("mdp"), ContinuousMDP):
-            raise InputError("the model should be finite, but this one is continuous")
-        return function(*args, **kwargs)
-
-    return call
+QUICK_WORK = {"fast": 5 * 10**6, "fast in decimals": 10**5, "reference": 2 * 10**4}
+"""The greatest states × transitions for which the diameters are quick."""
 
 
-@_on_finite_model
+def finite_model(mdp: Model | ContinuousMDP) -> MDP:
+    """The finite model that `mdp` is, or that it names."""
+    if isinstance(mdp, ContinuousMDP):
+        raise InputError("the model should be finite, but this one is continuous")
+    return make_finite(mdp)
+
+
 @checked
-def solve(mdp: MDP, engine: Engine = "fast") -> Solution:
+def solve(mdp: Model, engine: Engine = "fast") -> Solution:
     """The optimal gain and bias of each state, a policy that has both, and each action's gap."""
-    return cast(Solution, _twin(engine, "optimal").solve(mdp))
+    return cast(Solution, _twin(engine, "optimal").solve(finite_model(mdp)))
 
 
-@_on_finite_model
-def solve_exactly(mdp: MDP) -> "ExactSolution":
+def solve_exactly(mdp: Model) -> "ExactSolution":
     """Gain, bias, policy and diameter in fractions, with their proof of optimality checked."""
     from optimist_verification.exact import search
 
-    return search.solve_exactly(mdp)
+    return search.solve_exactly(finite_model(mdp))
 
 
-@_on_finite_model
 @checked
-def evaluate(mdp: MDP, policy: object, engine: Engine = "fast") -> Evaluation:
+def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
     """Gain, bias and stationary distribution of actions [S] or action probabilities [S, A]."""
+    mdp = finite_model(mdp)
     probabilities = _action_probabilities(mdp, policy)
     return cast(Evaluation, _twin(engine, "policies").evaluate(mdp, probabilities))
 
 
-@_on_finite_model
 @checked
 def value_iteration(
-    mdp: MDP, sweeps: Annotated[Whole, Field(ge=1)], engine: Engine = "fast"
+    mdp: Model, sweeps: Annotated[Whole, Field(ge=1)], engine: Engine = "fast"
 ) -> Iterates:
     """The first iterates of undamped value iteration from 0. They need not converge."""
+    mdp = finite_model(mdp)
     if sweeps * mdp.states > MAX_ITERATE_VALUES:
         raise InputError(
             f"sweeps × states should be at most {MAX_ITERATE_VALUES:,}, got {sweeps} × {mdp.states}"
@@ -75,30 +73,41 @@ def value_iteration(
     return cast(Iterates, _twin(engine, "iteration").value_iteration(mdp, sweeps))
 
 
-@_on_finite_model
 @checked
-def is_communicating(mdp: MDP, engine: Engine = "fast") -> bool:
+def is_communicating(mdp: Model, engine: Engine = "fast") -> bool:
     """Whether every state can reach every other under some policy."""
-    return bool(_twin(engine, "structure").is_communicating(mdp))
+    return bool(_twin(engine, "structure").is_communicating(finite_model(mdp)))
 
 
-def diameter(mdp: MDP, engine: Engine = "fast") -> float:
+def diameter(mdp: Model, engine: Engine = "fast") -> float:
     """The greatest least expected travel time between two states, inf if not communicating."""
+    mdp = finite_model(mdp)
     return diameters(mdp, engine).overall if is_communicating(mdp, engine) else math.inf
 
 
-@_on_finite_model
 @checked
-def diameters(mdp: MDP, engine: Engine = "fast") -> Diameters:
+def diameters(mdp: Model, engine: Engine = "fast") -> Diameters:
     """The diameter together with the local diameters, at one shortest-path problem per state."""
-    return cast(Diameters, _twin(engine, "distances").diameters(mdp))
+    return cast(Diameters, _twin(engine, "distances").diameters(finite_model(mdp)))
 
 
-@_on_finite_model
+def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
+    """The diameters for a caller that can do without: None if they are slow or out of reach."""
+    mdp = finite_model(mdp)
+    work = mdp.states * mdp.transitions.nnz
+    if work > QUICK_WORK[engine]:
+        return None
+    options = {"decimals": work <= QUICK_WORK["fast in decimals"]} if engine == "fast" else {}
+    try:
+        return cast(Diameters, _twin(engine, "distances").diameters(mdp, **options))
+    except PlanningError:
+        return None
+
+
 @checked
-def effective_support(mdp: MDP, engine: Engine = "fast") -> Floats:
+def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
-    return cast(Floats, _twin(engine, "distances").effective_support(mdp))
+    return cast(Floats, _twin(engine, "distances").effective_support(finite_model(mdp)))
 
 
 def _twin(engine: Engine, topic: str) -> ModuleType:
@@ -110,10 +119,12 @@ def _action_probabilities(mdp: MDP, policy: object) -> Floats:
         table = np.asarray(policy).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"policy should be a regular array of real numbers: {error}") from None
+    states, actions = mdp.state_labels, mdp.action_labels
     if table.shape == (mdp.states,):
-        for state in np.flatnonzero(~np.isin(table, np.arange(mdp.actions))):
+        for state in np.flatnonzero(~np.isin(table, np.arange(mdp.actions))).tolist():
             raise InputError(
-                f"actions should be 0 to {mdp.actions - 1}, but state {state} has {table[state]:g}"
+                f"actions should be 0 to {mdp.actions - 1}, "
+                f"but state {states[state]!r} has {table[state]:g}"
             )
         table = (table[:, None] == np.arange(mdp.actions)).astype(np.float64)
     if table.shape != mdp.available.shape:
@@ -121,11 +132,15 @@ def _action_probabilities(mdp: MDP, policy: object) -> Floats:
             f"policy should have shape {(mdp.states,)} or {mdp.available.shape}, got {table.shape}"
         )
     sums = table.sum(axis=1)
-    for state in np.flatnonzero(~(abs(sums - 1) <= ROW_SUM_TOLERANCE) | (table < 0).any(axis=1)):
+    no_law = ~(abs(sums - 1) <= ROW_SUM_TOLERANCE) | (table < 0).any(axis=1)
+    for state in np.flatnonzero(no_law).tolist():
         raise InputError(
             "action probabilities should be at least 0 and sum to 1, "
-            f"but state {state} has {table[state].tolist()}"
+            f"but state {states[state]!r} has {table[state].tolist()}"
         )
     for state, action in np.argwhere((table > 0) & ~mdp.available):
-        raise InputError(f"policy should play available actions, but state {state} plays {action}")
+        raise InputError(
+            "policy should play available actions, "
+            f"but state {states[state]!r} plays {actions[action]!r}"
+        )
     return np.asarray(table / sums[:, None])

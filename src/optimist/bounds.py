@@ -13,15 +13,17 @@ import numpy as np
 from pydantic import Field, PlainValidator
 
 from optimist import analysis
+from optimist.analysis import Model, finite_model
 from optimist.names import as_algorithm
 from optimist_reference import bounds as formulas
 from optimist_reference.algorithms import ALGORITHMS
 from optimist_reference.algorithms.base import Algorithm
 from optimist_reference.arrays import Floats
 from optimist_reference.environments.lower_bounds import Diameter, Size
-from optimist_reference.errors import InputError
+from optimist_reference.errors import InputError, PlanningError
 from optimist_reference.mdp import MDP
 from optimist_reference.options import Whole, checked
+from optimist_reference.solution import Diameters
 
 MAX_HORIZON = 10**18
 
@@ -75,8 +77,9 @@ Magnitude = Annotated[float, Field(ge=0, le=1e100)]
 
 
 @checked
-def proven(algorithm: object, mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Bound | None:
+def proven(algorithm: object, mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound | None:
     """The upper bound of exactly this algorithm on this model, or None if no theorem gives one."""
+    mdp = finite_model(mdp)
     chosen = as_algorithm(cast(str | Algorithm, algorithm))
     if type(chosen) is not ALGORITHMS.get(chosen.name):
         return None
@@ -93,29 +96,33 @@ def proven(algorithm: object, mdp: MDP, horizon: Horizons, delta: Delta = 0.05) 
 
 
 @checked
-def ucb(mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Bound:
+def ucb(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
     """4·√(2KT·log(T/δ)) on a bandit with K arms."""
+    mdp = finite_model(mdp)
     values = formulas.ucb_pseudo_regret(_gaps(mdp).size, horizon, delta)
     return Bound("UCB", "upper", "pseudo-regret", _unit(mdp) * values, delta)
 
 
 @checked
-def ucb1(mdp: MDP, horizon: Horizons) -> Bound:
+def ucb1(mdp: Model, horizon: Horizons) -> Bound:
     """Σ 8·log T/Δ + (1 + π²/3)·Δ on a bandit with gaps Δ."""
+    mdp = finite_model(mdp)
     values = formulas.ucb1_expected_regret(_gaps(mdp), horizon)
     return Bound("UCB1", "upper", "expected regret", _unit(mdp) * values)
 
 
 @checked
-def ucrl2(mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Bound:
+def ucrl2(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
     """34·DS·√(AT·log(T/δ)), with the radii of Jaksch et al."""
+    mdp = finite_model(mdp)
     values = formulas.ucrl2_regret(mdp.states, mdp.actions, _diameter(mdp), horizon, delta)
     return Bound("UCRL2", "upper", "regret", _unit(mdp) * values, delta)
 
 
 @checked
-def ucrl2_sample_complexity(mdp: MDP, epsilon: float, delta: Delta = 0.05) -> float:
+def ucrl2_sample_complexity(mdp: Model, epsilon: float, delta: Delta = 0.05) -> float:
     """The number of steps from which UCRL2's regret per step is at most `epsilon`."""
+    mdp = finite_model(mdp)
     share = epsilon / _unit(mdp)
     if not 1e-100 <= share <= 1:
         raise InputError(
@@ -132,8 +139,9 @@ def mdp_lower(states: Size, actions: Size, diameter: Diameter, horizon: Horizons
 
 
 @checked
-def minimax_rate(mdp: MDP, horizon: Horizons) -> Rate:
+def minimax_rate(mdp: Model, horizon: Horizons) -> Rate:
     """√(DSAT), or √(KT) on a bandit: the least regret in the worst model of this size."""
+    mdp = finite_model(mdp)
     size = _gaps(mdp).size if mdp.states == 1 else _diameter(mdp) * mdp.states * mdp.actions
     if mdp.available.sum() == mdp.states:
         raise NotCovered("a lower bound needs a choice, but every state has one action")
@@ -143,8 +151,9 @@ def minimax_rate(mdp: MDP, horizon: Horizons) -> Rate:
 
 
 @checked
-def bandit_lower_rate(mdp: MDP, horizon: Horizons) -> Rate:
+def bandit_lower_rate(mdp: Model, horizon: Horizons) -> Rate:
     """Σ log(TΔ/K)/Δ over the gaps Δ of a bandit, without the terms that are negative."""
+    mdp = finite_model(mdp)
     gaps = _gaps(mdp)
     positive = gaps[gaps > 0]
     logarithms = np.log(np.multiply.outer(horizon, positive) / gaps.size)
@@ -152,24 +161,27 @@ def bandit_lower_rate(mdp: MDP, horizon: Horizons) -> Rate:
 
 
 @checked
-def kl_ucrl_rate(mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Rate:
+def kl_ucrl_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """DS·√(AT·log(log T/δ))."""
+    mdp = finite_model(mdp)
     root = np.sqrt(mdp.actions * horizon * np.log(_log(horizon) / delta))
     return Rate("KL-UCRL", _unit(mdp) * _diameter(mdp) * mdp.states * root)
 
 
 @checked
-def ucrl2b_rate(mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Rate:
+def ucrl2b_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """√(D·ΣK·T·log T·log(T/δ)), where K is a pair's number of successors."""
+    mdp = finite_model(mdp)
     factor = np.sqrt(_diameter(mdp) * mdp.transitions.nnz * _log(horizon))
     return Rate("UCRL2B", _unit(mdp) * factor * _root(horizon, delta))
 
 
 @checked
-def scal_plus_rate(mdp: MDP, horizon: Horizons, delta: Delta = 0.05, *, span: Magnitude) -> Rate:
+def scal_plus_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05, *, span: Magnitude) -> Rate:
     """max(1, c)·√(ΣK·T·log(T/δ)), where c = `span` is at least the model's bias span."""
     from optimist_fast.known.end_components import is_weakly_communicating
 
+    mdp = finite_model(mdp)
     if not is_weakly_communicating(mdp):
         raise NotCovered("the model should be weakly communicating")
     solution = analysis.solve(mdp)
@@ -180,18 +192,18 @@ def scal_plus_rate(mdp: MDP, horizon: Horizons, delta: Delta = 0.05, *, span: Ma
 
 
 @checked
-def ucrl3_rate(mdp: MDP, horizon: Horizons, delta: Delta = 0.05) -> Rate:
+def ucrl3_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """(D + √(Σ max(Dₛ²·L, 1)))·√(T·log(T/δ)), with local diameters and effective supports."""
-    _require_finite_diameter(mdp)
-    diameters = analysis.diameters(mdp)
-    terms = np.maximum(diameters.local[:, None] ** 2 * analysis.effective_support(mdp), 1)
-    factor = diameters.overall + math.sqrt(terms[mdp.available].sum())
+    mdp = finite_model(mdp)
+    diameters = _diameters(mdp)
+    roots = np.maximum(diameters.local[:, None] * np.sqrt(analysis.effective_support(mdp)), 1)
+    factor = diameters.overall + math.hypot(*roots[mdp.available])
     return Rate("UCRL3", _unit(mdp) * factor * _root(horizon, delta))
 
 
 @checked
 def colored_ucrl2_rate(
-    mdp: MDP,
+    mdp: Model,
     horizon: Horizons,
     delta: Delta = 0.05,
     *,
@@ -200,6 +212,7 @@ def colored_ucrl2_rate(
     epsilon: Annotated[float, Field(ge=0, le=2)] = 0,
 ) -> Rate:
     """D·√(BCT·log(T/δ)) + εDT, for C `colors` of at most B = `support` successors (S if None)."""
+    mdp = finite_model(mdp)
     support, most = support or mdp.states, np.diff(mdp.transitions.indptr).max()
     if support < most:
         raise NotCovered(f"support should be at least {most}, as in the model, got {support}")
@@ -237,8 +250,15 @@ def _gaps(mdp: MDP) -> Floats:
 
 
 def _diameter(mdp: MDP) -> float:
+    return _diameters(mdp).overall
+
+
+def _diameters(mdp: MDP) -> Diameters:
     _require_finite_diameter(mdp)
-    return analysis.diameters(mdp).overall
+    try:
+        return analysis.diameters(mdp)
+    except PlanningError as error:
+        raise NotCovered(f"the bound needs the diameter, which is out of reach: {error}") from None
 
 
 def _require_finite_diameter(mdp: MDP) -> None:

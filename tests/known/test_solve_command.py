@@ -52,14 +52,16 @@ def test_text():
 @pytest.mark.parametrize(
     ("option", "value", "message"),
     [
-        ("--policy", "left", "policy should look like"),
-        ("--policy", "1,1", r"shape \(6,\) or \(6, 2\), got \(2,\)"),
-        ("--policy", "2", "actions should be 0 to 1, but state 0 has 2"),
-        ("--policy", "0.5", "state 0 has 0.5"),
+        ("--policy", "left", "unknown action 'left'; choose from: 0, 1"),
+        ("--policy", "1,1", "one for each of 6 states, got 2"),
+        ("--policy", "2", "unknown action '2'"),
+        ("--policy", "0.5", "unknown action '0.5'"),
         ("--policy", "0.5:0.6", r"sum to 1, but state 0 has \[0.5, 0.6\]"),
         ("--policy", "-1:2", "at least 0"),
         ("--policy", "nan:1", "sum to 1"),
-        ("--policy", "1,0.5:0.5", "regular array"),
+        ("--policy", "1:0:0", "2 probabilities in each entry"),
+        ("--policy", "", "one for each of 6 states, got 0"),
+        ("--policy", '"1', "list with commas"),
         ("--iterates", "0", "sweeps should be greater than or equal to 1"),
         ("--iterates", "1e9", "sweeps × states should be at most"),
         ("--engine", "quick", "engine should be 'fast' or 'reference', got 'quick'"),
@@ -109,7 +111,7 @@ def test_a_files_labels_are_shown_as_written_and_cannot_steer_the_terminal(tmp_p
         "state,action,next_state,probability,reward\n"
         "0.10,go\x1b[2J,1e-3,1,0\n1e-3,stay,1e-3,1,1\n1e-3,go\x1b[2J,0.10,1,0\n"
     )
-    text = solve(str(path), "--policy", "0", "--iterates", "1", "--exact")
+    text = solve(str(path), "--policy", "go\x1b[2J", "--iterates", "1", "--exact")
     assert text.replace("\n", "").isprintable()
     assert (text.count("\n0.10 "), text.count(r"'go\x1b[2J'"), text.count("stay")) == (3, 2, 2)
     assert "u(1e-3)" in text

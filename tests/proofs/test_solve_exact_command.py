@@ -43,5 +43,5 @@ def test_a_very_long_fraction_is_written_out():
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match="at most 100 states, got 1000"):
         solve("riverswim:states=1000")
-    with pytest.raises(InputError, match="mdp"):
-        solve_exactly("riverswim")
+    with pytest.raises(InputError, match="a name, a path or an MDP, got 3"):
+        solve_exactly(3)

@@ -1,12 +1,14 @@
 """`optimist solve`."""
 
+import contextlib
+import csv
 import json
 import math
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from optimist_reference.errors import InputError
+from optimist_reference.errors import InputError, PlanningError
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -18,8 +20,6 @@ Report = dict[str, Any]
 Label = str | int
 
 NOT_COMPUTED = "not computed"
-DIAMETER_WORK = {"fast": 5 * 10**6, "reference": 2 * 10**4}
-"""The greatest states × transitions for which the diameter is computed unasked."""
 
 SHOWN_ROWS, SHOWN_STATES = 40, 10
 
@@ -29,14 +29,21 @@ SHOWN_ROWS, SHOWN_STATES = 40, 10
 @click.option("--engine", metavar="fast|reference", default="fast", help="Which twin solves.")
 @click.option(
     "--policy",
-    help="Also evaluate this policy: an action per state, as in 1,1,0, or action probabilities, "
-    "as in 0.5:0.5,0:1,1:0. A single entry stands for every state.",
+    help="Also evaluate this policy: an action's label per state, as in 1,1,0 or stay,move, "
+    "or action probabilities, as in 0.5:0.5,0:1,1:0. A single entry stands for every state.",
 )
 @click.option("--iterates", metavar="N", help="Also show N sweeps of value iteration.")
 @click.option(
     "--diameter/--no-diameter",
     default=None,
     help="Compute the diameters, at one shortest-path problem per state.  [default: if quick]",
+)
+@click.option(
+    "--reward-range",
+    type=float,
+    nargs=2,
+    metavar="LOW HIGH",
+    help="The range of rewards that a learner is told. It does not change the solution.",
 )
 @click.option("--exact", is_flag=True, help="Also solve in fractions, and check the proof.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -46,6 +53,7 @@ def command(
     policy: str | None,
     iterates: str | None,
     diameter: bool | None,
+    reward_range: tuple[float, float] | None,
     exact: bool,
     as_json: bool,
 ) -> None:
@@ -56,6 +64,8 @@ def command(
     from optimist.names import make_finite
 
     mdp = make_finite(env)
+    if reward_range is not None:
+        mdp = mdp.with_reward_range(reward_range)
     # What the user typed goes first, so that a mistake in it is reported before the long work.
     asked = _policy(mdp, engine, policy) | _iterates(mdp, engine, iterates)
     asked |= _exact(mdp) if exact else {}
@@ -63,6 +73,7 @@ def command(
         "environment": env,
         "state_labels": list(mdp.state_labels),
         "action_labels": list(mdp.action_labels),
+        "reward_range": list(mdp.reward_range),
     }
     report |= _optimum(mdp, engine) | _distances(mdp, engine, diameter) | asked
     click.echo(json.dumps(_strict(report), allow_nan=False) if as_json else _as_text(report))
@@ -91,9 +102,13 @@ def _distances(mdp: "MDP", engine: "Engine", wanted: bool | None) -> Report:
         "diameter": NOT_COMPUTED if communicating else math.inf,
         "local_diameters": NOT_COMPUTED,
     }
-    quick = mdp.states * mdp.transitions.nnz <= DIAMETER_WORK[engine]
-    if wanted or (wanted is None and quick):
-        found = analysis.diameters(mdp, engine)
+    found = analysis.quick_diameters(mdp, engine) if wanted is None else None
+    if wanted:
+        try:
+            found = analysis.diameters(mdp, engine)
+        except PlanningError as error:
+            raise PlanningError(f"{error}; leave out --diameter to get the rest") from None
+    if found is not None:
         report |= {"diameter": found.overall, "local_diameters": found.local.tolist()}
     return report
 
@@ -103,13 +118,38 @@ def _policy(mdp: "MDP", engine: "Engine", text: str | None) -> Report:
 
     if text is None:
         return {}
-    try:
-        rows = [[float(number) for number in entry.split(":")] for entry in text.split(",")]
-    except ValueError:
-        raise InputError(f"policy should look like 1,1,0 or 0.5:0.5,0:1, got {text!r}") from None
-    entries = rows if ":" in text else [action for (action,) in rows]
-    found = analysis.evaluate(mdp, entries * mdp.states if len(rows) == 1 else entries, engine)
+    entries = _entries(mdp, text)
+    if len(entries) not in (1, mdp.states):
+        raise InputError(
+            f"policy should have one entry, or one for each of {mdp.states} states, "
+            f"got {len(entries)}"
+        )
+    found = analysis.evaluate(mdp, entries * (mdp.states // len(entries)), engine)
     return {"given_policy": {name: values.tolist() for name, values in vars(found).items()}}
+
+
+def _entries(mdp: "MDP", text: str) -> list[list[float]]:
+    """The action probabilities of each entry. As in a table, quotes keep a comma in a label."""
+    try:
+        entries = next(csv.reader([text], skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise InputError(f"policy should be a list with commas, got {text!r}: {error}") from None
+    return [_probabilities(mdp, entry) for entry in entries]
+
+
+def _probabilities(mdp: "MDP", entry: str) -> list[float]:
+    from optimist_reference.options import require_known
+
+    labels = [str(label) for label in mdp.action_labels]
+    label = entry if entry in labels else entry.strip()
+    if label in labels:
+        return [float(each == label) for each in labels]
+    if ":" not in entry:
+        require_known("action", entry, [str(_shown(each)) for each in labels])
+    with contextlib.suppress(ValueError):
+        if len(chances := [float(number) for number in entry.split(":")]) == mdp.actions:
+            return chances
+    raise InputError(f"policy should give {mdp.actions} probabilities in each entry, got {entry!r}")
 
 
 def _iterates(mdp: "MDP", engine: "Engine", sweeps: Any) -> Report:
@@ -174,6 +214,7 @@ def _summary(report: Report) -> str:
     low, high, diameter = min(report["gain"]), max(report["gain"]), report["diameter"]
     facts = {
         "optimal gain": f"{low:.9g}" if low == high else f"{low:.9g} to {high:.9g}, by state",
+        "reward range": "{:.9g} to {:.9g}".format(*report["reward_range"]),
         "bias span": f"{report['bias_span']:.6g}",
         "communicating": "yes" if report["communicating"] else "no",
         "diameter": f"{diameter} (see --diameter)"
