@@ -57,7 +57,7 @@ def solve(
     data, chain, inverse = problem.get_problem_data(solver, solver_opts=dict(options))
     solution = chain.invert(chain.solve_via_data(problem, data, solver_opts=dict(options)), inverse)
     if solution.status not in accepted:
-        raise PlanningError(f"an inner maximum ended with status {solution.status!r}")
+        raise PlanningError(f"a convex program ended with status {solution.status!r}")
     problem.unpack(solution)
 
 
