@@ -70,6 +70,12 @@ FAULTS = {
     "short episodes": (theorems.episode_count, Episodic, "growth", 0.25),
     "episodic ties": (stated_rules.constants, Episodic, "tie_tolerance", 2e-9),
     "bandit ties": (stated_rules.constants, Bandit, "tie_tolerance", 2e-12),
+    "late damping": (
+        stated_rules.constants,
+        optimist.UCRL2B,
+        "planning_rules",
+        lambda self, usual: usual,
+    ),
     "precision": (stated_rules.constants, OptimisticLearner, "precision", lambda self, time: 1.0),
     "a loose bound": (
         theorems.ucb_regret,

@@ -13,13 +13,6 @@ Floats = NDArray[np.float64]
 
 # docs/ucrl.md and docs/bandits.md
 EPISODIC_TIE, BANDIT_TIE = 1e-9, 1e-12
-PLANNING_RULES = {
-    "damp_after": 1000,
-    "damping": 0.9,
-    "noss_guard": 2.0**-30,
-    "hand_over_after": 10**4,
-    "max_sweeps": 10**7,
-}
 BYTES_PER_DRAW = 6
 
 
@@ -42,6 +35,16 @@ def precision(name: str, time: int) -> float:
 
 def tie_tolerance(name: str, time: int) -> float:
     return min(EPISODIC_TIE, precision(name, time) / 4)
+
+
+def planning_rules(name: str) -> dict[str, float]:
+    return {
+        "damp_after": 0 if name == "ucrl2b" else 1000,
+        "damping": 0.9,
+        "noss_guard": 2.0**-30,
+        "hand_over_after": 10**4,
+        "max_sweeps": 10**7,
+    }
 
 
 def ucrl3_level(S: int, A: int, delta: float) -> float:

@@ -35,7 +35,7 @@ def measured_shares(delta: float) -> tuple[float, float]:
         bound = models.reward_centre[pair] + models.reward_radius[pair]
         if bound < 1:
             loss, variance = 1 - snapshot.reward_mean[pair], snapshot.reward_variance[pair]
-            wealth = sum(counts) * _growth(loss, variance, 1 - bound)
+            wealth = sum(counts) * _growth(float(loss), float(variance), float(1 - bound))
             bet = np.argmax(wealth + np.log(STATED_SHARES))
             bets[bet] = max(bets[bet], math.exp(-wealth[bet]) / d)
         spent = _law_cost(counts, models.transitions.radius[pair]) / d

@@ -147,7 +147,7 @@ def continue_episodic(learner: Episodic, played: int) -> None:
     require_close(
         f"{learner} after {played:,} steps: episodes, budget, visits, samples and learned",
         [episodes, *run.walk.budget, *statistics.visits, *statistics.samples, *run.learned],
-        [2, manual.episode_budget(learner.name, played) - MORE_STEPS, played, played, played],
+        [2, int(manual.episode_budget(learner.name, played)) - MORE_STEPS, played, played, played],
     )
 
 

@@ -18,7 +18,6 @@ from optimist_reference.environments.bandits import bandit
 from optimist_reference.job import Job
 from optimist_reference.mdp import MDP
 from optimist_reference.statistics import Statistics
-from optimist_reference.task import PlanningRules
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.replay import stated_run, steps_of
@@ -64,7 +63,7 @@ def public_rewards(algorithm: Algorithm, runs: int, seed: int) -> Integers:
     command = [sys.executable, "-P", "-c", USERS_PROGRAM]
     done = subprocess.run(command, input=settings, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"optimist.run failed: {done.stderr[-500:]}")
-    return np.diff(np.round(json.loads(done.stdout)).astype(np.int64), prepend=0)
+    return np.asarray(np.diff(np.round(json.loads(done.stdout)), prepend=0), dtype=np.int64)
 
 
 @claim("optimist.run gives each of its runs the streams of its own index", "tested")
@@ -93,6 +92,8 @@ def require_stated_problem(algorithm: Episodic, time: int) -> None:
     task = unscored_job(algorithm, bandit(means=MEANS), 10**12, seed=0, delta=0.125).task
     told = task.delta, task.horizon, task.mean_rewards
     require(told == (0.125, 10**12, None), f"{algorithm} is told delta, horizon and rewards {told}")
+    for rule, stated in manual.planning_rules(algorithm.name).items():
+        require_close(f"{algorithm}: {rule}", getattr(task.rules, rule), stated)
     learner = reference.make_learner(algorithm, task, np.random.default_rng(0))
     problem = learner.problem(Statistics(task.states, task.actions), time)
     require_close(
@@ -106,8 +107,6 @@ def require_stated_problem(algorithm: Episodic, time: int) -> None:
 @claim("Ties, precision and the planner's limits are as the manual states", "tested")
 def constants(effort: Effort) -> str:
     """The claims of agreement carry the reference's precision over to the fast twin."""
-    for rule, stated in manual.PLANNING_RULES.items():
-        require_close(rule, getattr(PlanningRules(), rule), stated)
     require_tie_edge(Greedy(), manual.BANDIT_TIE, step=3)
     require_tie_edge(UCRL2(known_rewards=True), manual.EPISODIC_TIE, step=1)
     learners = variants_of(Episodic)
