@@ -178,6 +178,21 @@ def test_a_fault_at_a_bandit_pause_is_found(monkeypatch, slot, value, steps):
         long_runs.pauses.check(Effort())
 
 
+def test_a_continuous_state_that_is_lost_at_the_look_is_found(monkeypatch):
+    def play(world, walk, *others):
+        before = walk.position[simulator.STEPS]
+        finished = compiled_play(world, walk, *others)
+        if walk.position[simulator.STEPS] - before == long_runs.LOOK:
+            walk.dynamics.x[0] = 0
+        return finished
+
+    job = long_runs.drifting_job(2**23, seed=0)
+    long_runs.require_same_when_paused(job, 100_003)
+    monkeypatch.setattr(episodic_runs, "advance", in_python(episodes.advance, play=play))
+    with pytest.raises(Refuted, match="plays differently"):
+        long_runs.require_same_when_paused(job, 100_003)
+
+
 def in_python(compiled, **replaced):
     source = compiled.__wrapped__
     return FunctionType(source.__code__, source.__globals__ | replaced)

@@ -17,8 +17,10 @@ from optimist_fast.episodic_runs import Stage
 from optimist_fast.runner import stage_for
 from optimist_reference.algorithms.bandits import UCB1, Bandit, Elimination, Thompson
 from optimist_reference.algorithms.base import Algorithm, Episodic
+from optimist_reference.algorithms.span_bounded import UCCRL
 from optimist_reference.algorithms.ucrl import UCRL2
 from optimist_reference.arrays import Integers
+from optimist_reference.continuous import ContinuousMDP
 from optimist_reference.environments.bandits import bandit
 from optimist_reference.job import Job, Record
 from optimist_reference.mdp import MDP
@@ -50,6 +52,19 @@ def many_arms() -> MDP:
 
 def scored_job(algorithm: Algorithm, mdp: MDP, horizon: int, seed: int) -> Job:
     return replace(unscored_job(algorithm, mdp, horizon, seed), gaps=1 - mdp.rewards)
+
+
+def drifting_job(horizon: int, seed: int) -> Job:
+    """A continuous state that never forgets where it was, in one cell, so episodes are long."""
+    model = ContinuousMDP(
+        actions=1,
+        mean_reward=lambda x, action: x,
+        next_state=lambda x, action, u: (x + 1e-4 * u) % 1,
+        holder_constant=1,
+        holder_exponent=1,
+        optimal_gain=0.5,
+    )
+    return replace(unscored_job(UCCRL(span=1), model.frame(1), horizon, seed), continuum=model)
 
 
 def finish_soundly(job: Job, run: Any) -> tuple[Integers, Record]:
@@ -105,15 +120,16 @@ def pauses(effort: Effort) -> str:
         job = scored_job(learner, rarely_home(), scale * 2**23, effort.seed)
         require_same_when_paused(job, 100_003)
         require_same_when_paused(replace(job, times=np.array([SHORT])), 1)
+    require_same_when_paused(drifting_job(scale * 2**23, effort.seed), 100_003)
     spread_arms = bandit(means=(0.01, 0.3, 0.45, 0.5))
     for rule in rules:
         horizon = scale * (2**16 if isinstance(rule, Thompson) else 2**19)  # it draws for every arm
         require_same_when_paused(scored_job(rule, many_arms(), horizon, effort.seed), 1009)
         require_same_when_paused(scored_job(rule, spread_arms, SHORT, effort.seed), 1)
     return (
-        f"{len(learners)} episodic variants for {scale * 2**23:,} steps and {len(rules)} bandit "
-        f"rules for at least {scale * 2**16:,} steps on {ARMS} arms, with and without checkpoints; "
-        f"each also for {SHORT:,} steps with a checkpoint after every one"
+        f"{len(learners)} episodic variants and a continuous model for {scale * 2**23:,} steps; "
+        f"{len(rules)} bandit rules for at least {scale * 2**16:,} steps on {ARMS} arms; each rule "
+        f"and variant also for {SHORT:,} steps with a checkpoint after every one"
     )
 
 
