@@ -14,6 +14,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from optimist.batches import Batch, bytes_per_run
 from optimist.failures import FailedRunsError
+from optimist.folders.workers import ImportedCode, imported_code, require_same_code
 from optimist.footprint import playing_bytes
 from optimist.grids import Cell
 from optimist.playing import Played, most_runs_in_a_batch, play, progress_bar
@@ -61,6 +62,7 @@ def play_on(
     """Yield batches in the order in which they finish. FailedRunsError may follow the last."""
     # As bytes, since an executor's own pickler may not know a class from a file or a notebook.
     packed = {cell: cloudpickle.dumps(cell) for cell in wanted}
+    code = {cell: imported_code(cell) for cell in wanted}
     largest = max((len(packed[c]) + _reply_bytes(c, runs) for c, runs in wanted.items()), default=1)
     room = min(MAX_TASKS_OUT, max(MIN_TASKS_OUT, MAX_BYTES_OUT // largest))
     tasks, versions = _tasks(wanted), installed_versions()
@@ -72,7 +74,7 @@ def play_on(
         with progress_bar("all runs", steps, progress) as bar:
             while True:
                 for cell, indices in itertools.islice(tasks, room - len(out)):
-                    future = executor.submit(_work, packed[cell], indices, versions)
+                    future = executor.submit(_work, packed[cell], indices, versions, code[cell])
                     out[future] = cell, len(indices)
                     future.add_done_callback(finished.put)
                 if not out:
@@ -108,10 +110,15 @@ def _tasks(wanted: Mapping[Cell, Sequence[int]]) -> Iterator[tuple[Cell, Sequenc
             yield cell, indices[first : first + size]
 
 
-def _work(packed: bytes, indices: Sequence[int], versions: dict[str, str]) -> Played:
+def _work(
+    packed: bytes, indices: Sequence[int], versions: dict[str, str], code: ImportedCode
+) -> Played:
     for difference in differences(versions):
         raise InputError(f"a worker should have the caller's versions, but has {difference}")
-    return play(_unpacked(packed), indices, 1, lambda steps: None)
+    require_same_code(code)
+    played = play(_unpacked(packed), indices, 1, lambda steps: None)
+    require_same_code(code)
+    return played
 
 
 @functools.lru_cache(maxsize=4)

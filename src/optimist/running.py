@@ -1,6 +1,7 @@
 """Run algorithms on models, with either engine."""
 
 import contextlib
+import functools
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -156,22 +157,19 @@ def _gather(
     executor: Executor | str | None,
 ) -> None:
     with contextlib.ExitStack() as stack:
+        play = functools.partial(play_here, saved=out is not None, progress=progress)
         if executor is not None:
             from optimist.distributing import connected, play_on
 
             executor = stack.enter_context(connected(executor))
+            play = functools.partial(play_on, executor, progress=progress)
         folder = None
         if out is not None:
             from optimist.folders.writing import resume
 
-            folder = resume(out, gathered)
+            folder = resume(out, gathered, play)
         wanted = {cell: left for cell, whole in gathered.items() if (left := whole.missing())}
-        played = (
-            play_here(wanted, folder is not None, progress)
-            if executor is None
-            else play_on(executor, wanted, progress)
-        )
-        for cell, batch in stack.enter_context(contextlib.closing(played)):
+        for cell, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:
                 folder.save(cell.place, batch)
             gathered[cell].fill(batch)

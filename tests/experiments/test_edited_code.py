@@ -2,18 +2,21 @@
 
 import importlib
 import json
+import multiprocessing
 import os
 import runpy
 import shutil
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from optimist import InputError, load, versions
-from optimist.folders import manifest
+from optimist.folders import manifest, workers
 from optimist.folders.rerunning import rerun
 from optimist.running import experiment, run
 
@@ -251,3 +254,31 @@ def test_the_manifest_records_the_rules_that_ucrl2b_plans_by():
     experiment(["ucrl2b", "ucrl2"], "riverswim", 10, 1, out="out")
     entries = json.loads(Path("out/experiment.json").read_bytes())["algorithms"]
     assert [entry["constants"]["damp_after"] for entry in entries] == [0, 1000]
+
+
+def test_a_worker_with_other_code_is_refused(assert_same, monkeypatch):
+    file, refused = write("indirect"), "the caller's code, but its '{}' differs"
+    local = play(out=None)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert_same([play(out=None, executor=pool)], [local])
+        with monkeypatch.context() as patch:
+            patch.setattr(workers, "SOURCES", "other")
+            with pytest.raises(InputError, match=refused.format("optimist")):
+                play(out=None, executor=pool)
+        sys.modules["second"].RATE = 0.5
+        with pytest.raises(InputError, match=refused.format("second")):
+            play(out=None, executor=pool)
+        edit(file)
+        forget_imports()
+        with pytest.raises(InputError, match=refused.format("second")):
+            play(executor=pool)
+    assert not Path("out/runs").exists()
+
+
+def test_rerun_tells_namesakes_apart_without_their_fingerprints(monkeypatch):
+    kind = runpy.run_path("mine.py")["Wanderer"]
+    learners = [kind(2, np.random.default_rng(), stay) for stay in (0.1, 0.9)]
+    with monkeypatch.context() as patch:
+        patch.setattr(manifest, "fingerprint_of", lambda algorithm: "0" * 64)
+        experiment(learners, "riverswim", 100, 2, out="out")
+    assert rerun("out", learners=learners[::-1]).confirmed

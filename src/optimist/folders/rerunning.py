@@ -72,7 +72,18 @@ def rerun(
     """
     count, stored = Sample(runs=runs).runs, Folder(folder)
     results = stored.results()
-    given = _matched([resolve(learner) for learner in learners], stored.manifest.algorithms)
+    own = [resolve(learner) for learner in learners]
+    given = _matched(own, stored.manifest.algorithms)
+    for (row, column), result in results.items():
+        entry, environment = stored.manifest.algorithms[column], stored.manifest.environments[row]
+        if entry.fingerprint and column not in given and isinstance(result, Result):
+            # Another version computes other fingerprints, so a run tells namesakes apart.
+            spare = [one for one in own if all(one is not used for used in given.values())]
+            for candidate in (one for one in spare if str(one) == entry.text):
+                cell = _cell(result, environment, candidate, jobs)
+                if not _compare(result, cell, 1, 1, False).difference:
+                    given[column] = candidate
+                    break
     cells = {
         (row, column): _cell(result, stored.manifest.environments[row], given.get(column), jobs)
         for (row, column), result in results.items()

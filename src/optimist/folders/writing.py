@@ -22,7 +22,6 @@ from optimist.folders.models import Arrays, as_arrays
 from optimist.folders.reading import MANIFEST, Folder
 from optimist.folders.replaying import Play, require_same_runs, stored_runs
 from optimist.grids import Cell
-from optimist.playing import play_here
 from optimist.versions import differences, require_unedited
 from optimist_reference.errors import InputError
 
@@ -86,11 +85,7 @@ class OpenFolder(Folder):
         )
 
 
-def resume(
-    out: str | os.PathLike[str],
-    gathered: Mapping[Cell, Batch],
-    play: Play = lambda wanted: play_here(wanted, True, False),
-) -> OpenFolder:
+def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch], play: Play) -> OpenFolder:
     """Start the folder, or check that it holds this experiment and copy its runs to `gathered`.
 
     If the code may have changed, the stored runs are given to `play` and compared.
