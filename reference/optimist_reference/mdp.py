@@ -42,7 +42,7 @@ class MDP:
             [A, S, S] or "action-last" [S, S, A]. By default the first, or the second beside a
             list of sparse matrices.
         noise: None pays rewards as listed. "bernoulli" pays one end of the reward range or the
-            other, with the listed mean.
+            other, with the listed mean. Means outside [0, 1] then need a `reward_range`.
         available: a mask [S, A] of the actions that may be played. Other rows are ignored.
         start: the first state.
         reward_range: what a learner is told about rewards. By default [0, 1] if they fit in it,
@@ -116,6 +116,11 @@ class MDP:
         self.state_labels, self.action_labels = listing.state_labels, listing.action_labels
         self.start = mdp_input.start_state(start, self.states)
         self.reward_range = mdp_input.range_of_rewards(listing, reward_range)
+        if noise and reward_range is None and self.reward_range != (0, 1):
+            raise InputError(
+                "noise='bernoulli' pays the two ends of the reward range, and these means do not "
+                "fit in [0, 1]: give reward_range=(low, high)"
+            )
         self.rewards = _mean_rewards(listing)
         self.transitions = sparse.csr_array(
             (listing.probability, (listing.pair, listing.next_state)),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from optimist import MDP, InputError
+from optimist import MDP, InputError, make
 
 ARRANGED = {"state-first": "sat", "action-first": "ast", "action-last": "sta"}
 
@@ -100,3 +100,11 @@ def test_minus_infinity_in_columns():
         MDP([[[1]]], [[-np.inf]])
     with pytest.raises(InputError, match="pays inf"):
         MDP([[[1]]], [[np.inf]])
+
+
+def test_noise_asks_for_the_range_that_it_pays():
+    with pytest.raises(InputError, match="give reward_range"):
+        MDP([[[1], [1]]], [[2, 3]], noise="bernoulli")
+    with pytest.raises(InputError, match="give reward_range"):
+        MDP.from_outcomes([0], [0], [0], [1], [-1], noise="bernoulli")
+    assert set(make("three-state:noise=bernoulli").outcomes.reward) == {0, 4}
