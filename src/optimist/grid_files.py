@@ -13,7 +13,7 @@ from optimist.settings import require_at_most
 from optimist_reference.errors import InputError
 from optimist_reference.options import require_known
 
-KEYS = ("algorithms", "environments", "horizon", "runs", "seed", "delta", "engine")
+KEYS = ("algorithms", "environments", "horizon", "runs", "seed", "delta", "engine", "reward_range")
 MAX_BYTES = 10**6
 
 

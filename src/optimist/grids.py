@@ -13,11 +13,12 @@ from optimist.names import make
 from optimist.own.loading import AlgorithmLike, resolve
 from optimist.preparing import prepare, require_playable
 from optimist.reward_ranges import with_range
-from optimist.settings import MAX_RESULT_NUMBERS, Settings, require_at_most
+from optimist.settings import MAX_RESULT_NUMBERS, MAX_STATES, Settings, require_at_most
 from optimist_reference.continuous import ContinuousMDP
 from optimist_reference.errors import InputError, PlanningError
 from optimist_reference.job import Job
 from optimist_reference.mdp import MDP
+from optimist_reference.mdp_size import checking_size
 from optimist_reference.options import require_known
 
 Model: TypeAlias = MDP | ContinuousMDP
@@ -66,7 +67,8 @@ def plan(
     require_at_most("algorithms × environments", len(chosen) * len(places), MAX_CELLS)
     cells: list[Cell] = []
     for row, (environment, given) in enumerate(places.items()):
-        model = given if isinstance(given, ContinuousMDP) else make(given)
+        with checking_size(_require_few_states):
+            model = given if isinstance(given, ContinuousMDP) else make(given)
         source = None if isinstance(given, Model) else os.fspath(given)
         with _naming(environment):
             model = with_range(model, ranges.get(environment))
@@ -80,6 +82,10 @@ def plan(
     for cell in cells:
         require_playable(cell.job, cell.settings.engine)
     return cells
+
+
+def _require_few_states(states: int, actions: int) -> None:
+    require_at_most("the number of states", states, MAX_STATES)
 
 
 def require_room(sizes: Iterable[tuple[int, int, int]]) -> None:

@@ -41,8 +41,14 @@ class Result:
     """The labels of the algorithm and of the model, for tables and figures."""
     mdp: MDP | None = field(repr=False)
     """None for a continuous model."""
-    certified: bool = False
-    """Whether every plan of every run has passed its certificate."""
+    certified_shortfall: float | None = None
+    """No plan of any run earns more than this below its optimistic gain, per step and in the
+    model's reward units. None unless the runs were certified."""
+
+    @property
+    def certified(self) -> bool:
+        """Whether every plan has a certificate. `certified_shortfall` is what they show."""
+        return self.certified_shortfall is not None
 
     @property
     def reward_range(self) -> tuple[float, float]:

@@ -129,7 +129,7 @@ def run_cells(
         failed = error.by_cell()
         error.results = Results(
             [
-                _result(cell, whole.close_gaps(), False, failed.get((cell.environment, cell.label)))
+                _result(cell, whole.close_gaps(), None, failed.get((cell.environment, cell.label)))
                 for cell, whole in gathered.items()
             ]
         )
@@ -137,10 +137,12 @@ def run_cells(
         raise
     if trace is not None:
         write_trace(cells[0], Path(trace))
-    if certify:
-        for cell, whole in gathered.items():
-            certify_runs(cell, whole, progress)
-    return Results([_result(cell, whole, certify) for cell, whole in gathered.items()])
+    return Results(
+        [
+            _result(cell, whole, certify_runs(cell, whole, progress) if certify else None)
+            for cell, whole in gathered.items()
+        ]
+    )
 
 
 def _advise_on_ranges(cells: Sequence[Cell]) -> None:
@@ -176,7 +178,7 @@ def _gather(
 
 
 def _result(
-    cell: Cell, finished: Batch, certified: bool, failed: str | None = None
+    cell: Cell, finished: Batch, shortfall: float | None, failed: str | None = None
 ) -> Result | Missing:
     runs, asked = len(finished.run), cell.settings.runs
     if runs == 0:
@@ -193,5 +195,5 @@ def _result(
         label=cell.label,
         environment=cell.environment,
         mdp=None if cell.job.continuum else cell.job.mdp,
-        certified=certified,
+        certified_shortfall=shortfall,
     )

@@ -11,6 +11,7 @@ from tabulate import tabulate
 
 from optimist.result import Missing, Result
 from optimist.reward_ranges import shown
+from optimist_reference.rounding import upper_bound_text
 
 Format = Literal["text", "markdown", "csv", "latex"]
 Groups = Mapping[str, Sequence[Result]]
@@ -210,8 +211,11 @@ def _notes(result: Result) -> list[str]:
     notes = list(result.caveats)
     if handovers := result.handovers.sum():
         notes.append(f"plain EVI took over from EVI-NOSS in {handovers:,} episodes")
-    if result.certified:
-        notes.append(f"the plans of all {result.episodes.sum():,} episodes are certified")
+    if (shortfall := result.certified_shortfall) is not None:
+        notes.append(
+            f"the plans of all {result.episodes.sum():,} episodes are certified to be within "
+            f"{upper_bound_text(shortfall)} a step of their optimistic gain"
+        )
     return notes
 
 

@@ -65,3 +65,13 @@ def test_workers_and_readers_check_their_own_memory(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 100)
     with pytest.raises(InputError, match="the results in 'out' needs"):
         optimist.load("out")
+
+
+def test_a_model_with_too_many_states_is_refused_before_it_is_built():
+    tracemalloc.start()
+    try:
+        with pytest.raises(optimist.InputError, match="number of states"):
+            optimist.run("ucrl2", "garnet:states=2e6")
+        assert tracemalloc.get_traced_memory()[1] < 10**8
+    finally:
+        tracemalloc.stop()

@@ -12,6 +12,7 @@ from optimist.grid_files import read_grid
 from optimist.running import experiment, run
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification import certificates
+from optimist_verification.subjects import unscored_job
 
 GRID = """
 algorithms = ["ucrl2", "mine.py:Wanderer"]
@@ -132,7 +133,12 @@ CERTIFY = "run ucrl2 --env riverswim:states=3 --horizon 500 --runs 2 --certify -
 def test_certified_runs(cli):
     result = run("ucrl2", "riverswim:states=3", 500, 2, certify=True)
     assert result.certified
-    assert f"all {result.episodes.sum()} episodes are certified" in cli(CERTIFY)
+    job = unscored_job(result.algorithm, result.mdp, 500, 0)
+    shortfall = max(certificates.certify_run(job, index).shortfall for index in (0, 1))
+    assert result.certified_shortfall == shortfall > 0
+    note = f"all {result.episodes.sum()} episodes are certified to be within "
+    assert shortfall <= float(cli(CERTIFY).split(note)[1].split()[0]) <= 1.1 * shortfall
+    assert f'"certified_shortfall": {shortfall}' in cli(f"{CERTIFY} --json")
     assert not run("ucrl2", "riverswim:states=3", 500, 2).certified
 
 

@@ -118,3 +118,11 @@ def test_a_penalty_does_not_hide_a_changed_number_from_rerun():
     manifest["environments"][0]["optimal_gain"] += 0.01
     Path("out/experiment.json").write_text(json.dumps(manifest))
     assert not optimist.rerun("out").confirmed
+
+
+def test_a_grid_file_takes_the_range(tmp_path):
+    grid = tmp_path / "grid.toml"
+    grid.write_text(
+        'algorithms = ["ucrl2"]\nenvironments = ["riverswim"]\nhorizon = 9\nreward_range = [0, 2]'
+    )
+    assert optimist.experiment(**optimist.read_grid(grid))[0].reward_range == (0, 2)

@@ -104,10 +104,12 @@ class Tables:
     start: int
 
     def mdp(self) -> MDP:
+        ends = min(0, self.rewards.min()), max(1, self.rewards.max())
         return MDP(
             self.transitions,
             self.rewards,
             noise="bernoulli" if self.bernoulli else None,
+            reward_range=ends if self.bernoulli else None,
             available=self.available,
             start=self.start,
         )

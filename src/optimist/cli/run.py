@@ -51,7 +51,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 @click.option("--out", metavar="DIR", help="Keep the results here. The same command resumes.")
 @scheduler_option
 @click.option("--trace", metavar="FILE", help="Write each step of run 0 to a CSV file.")
-@click.option("--certify", is_flag=True, help="Check every plan in exact arithmetic.")
+@click.option("--certify", is_flag=True, help="Bound each plan's shortfall, exactly.")
 @json_option
 @quiet_option
 @click.pass_context
@@ -153,4 +153,5 @@ def _as_json(result: "Result") -> dict[str, object]:
         "handovers": result.handovers.tolist(),
         "caveats": result.caveats,
         "certified": result.certified,
+        "certified_shortfall": result.certified_shortfall,
     }
