@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from optimist.names import make_finite
+from optimist_reference import colouring
 from optimist_reference.arrays import Floats
 from optimist_reference.continuous import ContinuousMDP
 from optimist_reference.errors import InputError, PlanningError
@@ -108,6 +109,15 @@ def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
 def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
     return cast(Floats, _twin(engine, "distances").effective_support(finite_model(mdp)))
+
+
+@checked
+def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colouring:
+    """One colour for pairs with equal mean rewards and equal laws up to relabelling.
+
+    Different actions get different colours, unless `across_actions` is set.
+    """
+    return colouring.exact_colouring(finite_model(mdp), across_actions)
 
 
 def _twin(engine: Engine, topic: str) -> ModuleType:

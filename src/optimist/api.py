@@ -6,6 +6,7 @@ from optimist.analysis import (
     diameters,
     effective_support,
     evaluate,
+    exact_colouring,
     is_communicating,
     solve,
     solve_exactly,
@@ -38,7 +39,7 @@ from optimist_reference.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
 from optimist_reference.algorithms.ucrl import UCRL2, UCRL3
 from optimist_reference.algorithms.ucrl2b import UCRL2B
 from optimist_reference.algorithms.ucrl_mix import UCRLMix
-from optimist_reference.colouring import Colouring, exact_colouring
+from optimist_reference.colouring import Colouring
 from optimist_reference.continuous import ContinuousMDP
 from optimist_reference.environments import garnet, riverswim
 from optimist_reference.environments.bandits import bandit

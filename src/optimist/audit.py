@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
+from optimist.analysis import Model, finite_model
 from optimist.names import as_algorithm
 from optimist.settings import Settings
 from optimist_reference import mdp_input
@@ -106,7 +107,7 @@ def planner(
 @checked
 def simulator(
     function: Function,
-    mdp: MDP,
+    mdp: Model,
     *,
     gain: float | None = None,
     samples: Size = 20_000,
@@ -115,7 +116,7 @@ def simulator(
     """`function(state, action)` gives a reward and a next state. `gain` is the stated g*."""
     from optimist_verification.audit.simulators import audit_simulator
 
-    return audit_simulator(function, mdp, gain, samples, timeout)
+    return audit_simulator(function, finite_model(mdp), gain, samples, timeout)
 
 
 @checked
@@ -167,7 +168,7 @@ def trace(
     reward_range: object = None,
     available: object = None,
     holder: Holder | None = None,
-    model: MDP | None = None,
+    model: Model | None = None,
     progress: bool = False,
 ) -> Report:
     """Find the first step that the algorithm could not have taken.
@@ -178,6 +179,7 @@ def trace(
     """
     chosen, shape = as_algorithm(algorithm), (states, actions)
     if model is not None:
+        model = finite_model(model)
         if model.available.shape != shape:
             raise InputError(f"the model should have shape {shape}, got {model.available.shape}")
         reward_range = model.reward_range if reward_range is None else reward_range

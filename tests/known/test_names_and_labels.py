@@ -103,3 +103,9 @@ def test_the_reference_leaves_the_filters_of_warnings_alone(monkeypatch):
     monkeypatch.setattr(programs.cp.Problem, "get_problem_data", watching)
     programs.optimal_gain(mdp, mdp.rewards)
     assert during == [True]
+
+
+def test_colourings_and_audits_take_a_name():
+    assert optimist.exact_colouring("torus:size=3").colours.shape == (9, 4)
+    steps = {"state": [0], "action": [0], "reward": [0.005]}
+    assert not optimist.audit.trace(steps, "ucrl2", 6, 2, model="riverswim").findings
