@@ -163,6 +163,7 @@ def test_a_plain_run_imports_only_what_it_uses():
         "optimist('run ucrl2 --env riverswim --horizon 9'.split(), standalone_mode=False)\n"
         "print(*sys.modules)"
     )
+    subprocess.run([sys.executable, "-c", script], capture_output=True)  # fills the cache
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     loaded = set(done.stdout.split())
     assert "optimist.running" in loaded
