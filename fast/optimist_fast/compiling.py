@@ -19,8 +19,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import overload, register_jitable
 
+from optimist_core.errors import InputError
 from optimist_fast import cache, dependencies
-from optimist_reference.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

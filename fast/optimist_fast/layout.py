@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from optimist_core.arrays import Integers
+from optimist_core.colouring import Colouring
+from optimist_core.mdp import MDP
 from optimist_fast.statistics import Layout
-from optimist_reference.arrays import Integers
-from optimist_reference.colouring import Colouring
-from optimist_reference.mdp import MDP
 
 
 def make_layout(mdp: MDP, colouring: Colouring | None) -> Layout:

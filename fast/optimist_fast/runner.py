@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numba
 
+from optimist_core.errors import PlanningError
+from optimist_core.job import Job, Progress, Record
 from optimist_fast.arrays import Indices
-from optimist_reference.errors import PlanningError
-from optimist_reference.job import Job, Progress, Record
 
 SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -30,13 +30,13 @@ class Run(Protocol):
     def finish(self) -> Record: ...
 
 
-class Stage(Protocol):
+class RunFactory(Protocol):
     def start(self, index: int, traced: bool = False) -> Run: ...
 
 
-def stage_for(job: Job) -> Stage:
-    stage: Stage = importlib.import_module(job.algorithm.loop).Stage(job)
-    return stage
+def run_factory(job: Job) -> RunFactory:
+    factory: RunFactory = importlib.import_module(job.algorithm.loop).RunFactory(job)
+    return factory
 
 
 def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progress) -> list[Record]:
@@ -76,7 +76,7 @@ def try_all(
 
 class _Batch:
     def __init__(self, job: Job, indices: Sequence[int]) -> None:
-        self.stage, self.horizon = stage_for(job), job.task.horizon
+        self.factory, self.horizon = run_factory(job), job.task.horizon
         self.endings: dict[int, Record | PlanningError] = {}
         self._waiting = iter(indices)
         self._playing: dict[int, Run] = {}
@@ -91,7 +91,7 @@ class _Batch:
 
     def _play(self, index: int) -> None:
         """On return the run's arrays are freed, before those of the next are made."""
-        run = self.stage.start(index)
+        run = self.factory.start(index)
         with self._lock:
             if self._abandoned:
                 return

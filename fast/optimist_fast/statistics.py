@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats, Integers
 from optimist_fast.arrays import Indices, buffer, buffer_of, signed
 from optimist_fast.compiling import inlined
-from optimist_reference.arrays import Floats, Integers
 
 
 class Layout(NamedTuple):

@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from optimist_reference.algorithms.bandits import Bandit
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 
 Rule = TypeVar("Rule", bound=Bandit)
 

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist_reference.arrays import Floats
-from optimist_reference.environments.lower_bounds import dimensions
+from optimist_core.arrays import Floats
+from optimist_core.environments.lower_bounds import dimensions
 
 
 def ucb_pseudo_regret(arms: int, times: ArrayLike, delta: float) -> Floats:

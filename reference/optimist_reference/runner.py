@@ -5,11 +5,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from optimist_reference.algorithms.base import Algorithm
-from optimist_reference.arrays import Floats
-from optimist_reference.job import Job, Progress, Record
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.arrays import Floats
+from optimist_core.job import Job, Progress, Record
+from optimist_core.task import Task
 from optimist_reference.simulator import ContinuousSimulator, Simulator
-from optimist_reference.task import Task
 
 
 class Agent(Protocol):

@@ -9,8 +9,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from optimist_reference.errors import InputError
-from optimist_reference.options import Whole, checked
+from optimist_core.errors import InputError
+from optimist_core.options import Whole, checked
 
 MAX_CANDIDATES = 5_000
 """The exact probability has about 0.43·n digits, and Python prints no integer with over 4,300."""

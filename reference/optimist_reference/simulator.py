@@ -7,9 +7,9 @@ and then, if an edge of the law falls inside that 256th of [0, 1), one more draw
 
 import numpy as np
 
-from optimist_reference.continuous import OUT_OF_RANGE, ContinuousMDP, cell_of
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
+from optimist_core.continuous import OUT_OF_RANGE, ContinuousMDP, cell_of
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
 
 
 class Simulator:
@@ -35,9 +35,9 @@ class Simulator:
         edges = np.cumsum(self.mdp.outcomes.probability[first:last])[:-1]
         if not self._bytes:
             self._bytes = list(int(self.rng.random() * 256**6).to_bytes(6, "little"))
-        within_cell = 256 * edges - self._bytes.pop(0)
-        undecided = np.any((within_cell > 0) & (within_cell < 1))
-        return int(np.sum(within_cell <= (self.rng.random() if undecided else 0)))
+        within_byte = 256 * edges - self._bytes.pop(0)
+        undecided = np.any((within_byte > 0) & (within_byte < 1))
+        return int(np.sum(within_byte <= (self.rng.random() if undecided else 0)))
 
 
 class ContinuousSimulator(Simulator):

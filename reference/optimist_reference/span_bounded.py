@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
-from optimist_reference.algorithms.span_bounded import SpanBounded
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.span_bounded import SpanBounded
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.planners.evi import Plan, Problem
 from optimist_reference.planners.scopt import scopt
 from optimist_reference.sets.plausible import Sets
@@ -11,7 +11,7 @@ from optimist_reference.sets.plausible import Sets
 Variant = TypeVar("Variant", bound=SpanBounded)
 
 
-class SpanBoundedLearner(OptimisticLearner[Variant, Sets]):
+class SpanBoundedLearner(EpisodicLearner[Variant, Sets]):
     @property
     def span(self) -> float:
         """c, for rewards on the scale [0, 1]."""

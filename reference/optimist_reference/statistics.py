@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optimist_reference.arrays import Floats, Integers
+from optimist_core.arrays import Floats, Integers
 
 
 class Statistics:

@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from optimist.names import make_finite
-from optimist_reference import colouring
-from optimist_reference.arrays import Floats
-from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.errors import InputError, PlanningError
-from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import ROW_SUM_TOLERANCE
-from optimist_reference.options import Whole, checked
-from optimist_reference.solution import Diameters, Evaluation, Iterates, Solution
+from optimist_core import colouring
+from optimist_core.arrays import Floats
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.errors import InputError, PlanningError
+from optimist_core.mdp import MDP
+from optimist_core.mdp_input import ROW_SUM_TOLERANCE
+from optimist_core.options import Whole, checked
+from optimist_core.solution import Diameters, Evaluation, Iterates, Solution
 
 if TYPE_CHECKING:
     from optimist_verification.exact.checker import ExactSolution

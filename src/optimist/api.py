@@ -12,18 +12,18 @@ from optimist.analysis import (
     solve_exactly,
     value_iteration,
 )
-from optimist.files.traces import Trace, read_trace
-from optimist.folders.methods import methods
-from optimist.folders.reading import load
-from optimist.folders.rerunning import rerun
-from optimist.grid_files import read_grid
+from optimist.custom.coverage import check_coverage
+from optimist.custom.stepping import Learner
+from optimist.experiments.run import experiment, run
+from optimist.io.grids import read_grid
+from optimist.io.traces import Trace, read_trace
 from optimist.names import make
-from optimist.own.coverage import check_coverage
-from optimist.result import Result
-from optimist.results import Results
-from optimist.running import experiment, run
-from optimist.stepping import Learner
-from optimist_reference.algorithms.bandits import (
+from optimist.reporting.methods import methods
+from optimist.reporting.result import Result
+from optimist.reporting.results import Results
+from optimist.storage.reading import load
+from optimist.storage.rerunning import rerun
+from optimist_core.algorithms.bandits import (
     KLUCB,
     UCB,
     UCB1,
@@ -32,26 +32,26 @@ from optimist_reference.algorithms.bandits import (
     Greedy,
     Thompson,
 )
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.kl_ucrl import KLUCRL
-from optimist_reference.algorithms.posterior import PSRL
-from optimist_reference.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
-from optimist_reference.algorithms.ucrl import UCRL2, UCRL3
-from optimist_reference.algorithms.ucrl2b import UCRL2B
-from optimist_reference.algorithms.ucrl_mix import UCRLMix
-from optimist_reference.colouring import Colouring
-from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.environments.bandits import bandit
-from optimist_reference.environments.examples import span_example, three_state, two_state
-from optimist_reference.environments.grids import four_room, grid, torus, two_room
-from optimist_reference.environments.inventories import inventory
-from optimist_reference.environments.lower_bounds import lower_bound
-from optimist_reference.environments.secretaries import secretary
-from optimist_reference.environments.unit_interval import tilt, window
-from optimist_reference.errors import InputError, OptimistError, PlanningError
-from optimist_reference.mdp import MDP
-from optimist_reference.own_radius import BoxRadius, KLRadius, L1Radius
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.kl_ucrl import KLUCRL
+from optimist_core.algorithms.posterior import PSRL
+from optimist_core.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
+from optimist_core.algorithms.ucrl import UCRL2, UCRL3
+from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.colouring import Colouring
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.environments import garnet, riverswim
+from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import span_example, three_state, two_state
+from optimist_core.environments.grids import four_room, grid, torus, two_room
+from optimist_core.environments.inventories import inventory
+from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.environments.secretaries import secretary
+from optimist_core.environments.unit_interval import tilt, window
+from optimist_core.errors import InputError, OptimistError, PlanningError
+from optimist_core.mdp import MDP
+from optimist_core.own_radius import BoxRadius, KLRadius, L1Radius
 from optimist_reference.secretary import secretary_best_cutoff, secretary_choice, secretary_success
 
 __all__ = [

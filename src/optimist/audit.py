@@ -13,19 +13,19 @@ from pydantic import Field
 from tqdm import tqdm
 
 from optimist.analysis import Model, finite_model
+from optimist.experiments.settings import Settings
 from optimist.names import as_algorithm
-from optimist.settings import Settings
-from optimist_reference import mdp_input
-from optimist_reference.algorithms.bandits import Bandit
-from optimist_reference.algorithms.base import Algorithm, Episodic
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.span_bounded import UCCRL
-from optimist_reference.colouring import Colouring
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
-from optimist_reference.mdp_input import Labels
-from optimist_reference.options import Seed, Whole, checked
-from optimist_reference.task import Task
+from optimist_core import mdp_input
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.colouring import Colouring
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.mdp_input import Labels
+from optimist_core.options import Seed, Whole, checked
+from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.trace import Trace
 from optimist_verification.audit.traces import audit_trace
@@ -247,7 +247,7 @@ def _columns(steps: Any) -> Mapping[str, Any]:
 
 
 def _from_file(path: str | os.PathLike[str], task: Task, model: MDP | None) -> Trace:
-    from optimist.files.traces import read_trace
+    from optimist.io.traces import read_trace
 
     table = read_trace(path)
     fixed = model is not None or task.colouring is not None or not task.available.all()

@@ -15,15 +15,15 @@ from pydantic import Field, PlainValidator
 from optimist import analysis
 from optimist.analysis import Model, finite_model
 from optimist.names import as_algorithm
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.arrays import Floats
+from optimist_core.environments.lower_bounds import Diameter, Size
+from optimist_core.errors import InputError, PlanningError
+from optimist_core.mdp import MDP
+from optimist_core.options import Whole, checked
+from optimist_core.solution import Diameters
 from optimist_reference import bounds as formulas
-from optimist_reference.algorithms import ALGORITHMS
-from optimist_reference.algorithms.base import Algorithm
-from optimist_reference.arrays import Floats
-from optimist_reference.environments.lower_bounds import Diameter, Size
-from optimist_reference.errors import InputError, PlanningError
-from optimist_reference.mdp import MDP
-from optimist_reference.options import Whole, checked
-from optimist_reference.solution import Diameters
 
 MAX_HORIZON = 10**18
 
@@ -179,7 +179,7 @@ def ucrl2b_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
 @checked
 def scal_plus_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05, *, span: Magnitude) -> Rate:
     """max(1, c)·√(ΣK·T·log(T/δ)), where c = `span` is at least the model's bias span."""
-    from optimist_fast.known.end_components import is_weakly_communicating
+    from optimist_fast.solvers.end_components import is_weakly_communicating
 
     mdp = finite_model(mdp)
     if not is_weakly_communicating(mdp):

@@ -2,13 +2,13 @@
 
 import os
 
-from optimist.files.paths import path_and_options
-from optimist_reference.algorithms import ALGORITHMS
-from optimist_reference.algorithms.base import Algorithm
-from optimist_reference.environments import ENVIRONMENTS
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
-from optimist_reference.options import build
+from optimist.io.paths import path_and_options
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.environments import ENVIRONMENTS
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.options import build
 
 
 def make(environment: str | os.PathLike[str] | MDP) -> MDP:
@@ -16,7 +16,7 @@ def make(environment: str | os.PathLike[str] | MDP) -> MDP:
     if isinstance(environment, MDP):
         return environment
     if file := model_file(environment):
-        from optimist.files.models import read_model
+        from optimist.io.models import read_model
 
         return read_model(*file)
     if not isinstance(environment, str):

@@ -7,10 +7,10 @@ import importlib.util
 from collections.abc import Iterable
 from pathlib import Path
 
-from optimist_reference.errors import InputError
+from optimist_core.errors import InputError
 
 LIBRARIES = ("optimist", "numpy", "scipy", "numba", "cvxpy", "highspy")
-PACKAGES = ("optimist", "optimist_fast", "optimist_reference")
+PACKAGES = ("optimist", "optimist_core", "optimist_fast", "optimist_reference")
 """Those of our packages that take part in a run."""
 
 

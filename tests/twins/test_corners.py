@@ -9,18 +9,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import optimist
+from optimist_core.algorithms.base import Episodic
+from optimist_core.task import PlanningRules, Task
 from optimist_fast import runner as fast_runner
 from optimist_fast.learners.ucrl3 import _sub_gaussian_constant
 from optimist_fast.learners.ucrl_mix import _least_gap
 from optimist_reference import runner as reference_runner
-from optimist_reference.algorithms.base import Episodic
 from optimist_reference.learners import ucrl3
 from optimist_reference.planners.noss import Noss
 from optimist_reference.sets.box import Boxes
 from optimist_reference.statistics import Statistics
-from optimist_reference.task import PlanningRules, Task
-from optimist_verification import differential
-from optimist_verification.bridge import models_of, require_same_models, run_at
+from optimist_verification.differential import episodic as differential
+from optimist_verification.differential.conversion import models_of, require_same_models, run_at
 from optimist_verification.strategies import Snapshot
 from optimist_verification.subjects import optimistic_variants, unscored_job, variants_of
 

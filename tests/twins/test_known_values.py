@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import optimist
+from optimist_core.task import PlanningRules
 from optimist_fast import runner as fast_runner
 from optimist_reference import runner as reference_runner
 from optimist_reference.learners import ucrl2, ucrl3
@@ -16,7 +17,6 @@ from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.l1 import L1Balls
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.statistics import Statistics
-from optimist_reference.task import PlanningRules
 from optimist_verification.subjects import unscored_job
 
 D = 0.05 / 252

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import optimist
-from optimist_fast.runner import stage_for
-from optimist_reference.algorithms.base import Episodic
+from optimist_core.algorithms.base import Episodic
+from optimist_fast.runner import run_factory
 from optimist_verification.replay import steps_of
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -21,7 +21,7 @@ MODELS = ("riverswim:states=4", "garnet:states=7,actions=3,branching=3,noise=ber
 
 def fingerprint(algorithm, environment):
     job = unscored_job(algorithm, optimist.make(environment), 10**5, seed=0)
-    run = stage_for(job).start(0, traced=True)
+    run = run_factory(job).start(0, traced=True)
     record = run.finish()
     digest = hashlib.sha256(steps_of(job, run.trace).astype("<f8").tobytes()).hexdigest()[:12]
     return f"reward {record.reward[-1]:.3f}, {record.episodes} episodes, steps {digest}"

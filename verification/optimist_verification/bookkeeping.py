@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from optimist_core.arrays import Integers
+from optimist_core.job import Job, Record
+from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
-from optimist_reference.arrays import Integers
-from optimist_reference.job import Job, Record
-from optimist_reference.mdp import MDP
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 

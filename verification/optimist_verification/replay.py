@@ -12,21 +12,21 @@ from typing import Any
 
 import numpy as np
 
+from optimist_core.arrays import Floats, Integers
+from optimist_core.job import Job
 from optimist_fast.arrays import Indices
-from optimist_fast.episodic_runs import Stage
 from optimist_fast.planners import noss
+from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_reference import runner
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.job import Job
 from optimist_reference.planners.evi import Plan, Problem, action_values
 from optimist_reference.planners.noss import Noss
 from optimist_reference.planners.scopt import truncate
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
 from optimist_verification import manual
-from optimist_verification.bridge import models_of, plan_of, require_same_models
 from optimist_verification.claim import require, require_close
-from optimist_verification.differential import noise_bound
+from optimist_verification.differential.conversion import models_of, plan_of, require_same_models
+from optimist_verification.differential.episodic import noise_bound
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Log:
 
 
 def log_run(job: Job, index: int = 0) -> Log:
-    run = Stage(job).start(index, traced=True)
+    run = RunFactory(job).start(index, traced=True)
     learner, planner = run.learner, run.learner.planner
     episodes = {
         time: Episode(
@@ -117,13 +117,13 @@ def _check_episode(problem: Problem[Any], episode: Episode, span: float) -> None
     require(np.ptp(gains) < problem.precision, f"the planner stopped at span {np.ptp(gains)}")
     for state, action in enumerate(plan.policy):
         _require_greedy(problem, scores, state, action, episode.noise)
-    if plan.detour is not None and plan.detour_chance is not None:
+    if plan.mixing_action is not None and plan.mixing_chance is not None:
         worst = np.where(problem.available, -sets.maximum(-plan.values), np.inf)
-        mixed = best + plan.detour_chance * (worst.min(axis=1) - best)
+        mixed = best + plan.mixing_chance * (worst.min(axis=1) - best)
         slack = problem.tie_tolerance + episode.noise
         require_close("value of the mixed policy", mixed, truncate(best, span), slack)
-        for state in np.flatnonzero(plan.detour_chance).tolist():
-            _require_greedy(problem, -worst, state, plan.detour[state], episode.noise)
+        for state in np.flatnonzero(plan.mixing_chance).tolist():
+            _require_greedy(problem, -worst, state, plan.mixing_action[state], episode.noise)
 
 
 def _require_greedy(

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.typing import NDArray
 
-from optimist_reference.arrays import Flags, Floats, Integers
-from optimist_reference.mdp import MDP
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_core.mdp import MDP
+from optimist_core.task import PlanningRules, Task
 from optimist_reference.statistics import Statistics
-from optimist_reference.task import PlanningRules, Task
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

@@ -4,10 +4,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from optimist_reference.algorithms import ALGORITHMS
-from optimist_reference.algorithms.base import Algorithm, Optimistic
-from optimist_reference.job import Job
-from optimist_reference.mdp import MDP
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.job import Job
+from optimist_core.mdp import MDP
 
 Kind = TypeVar("Kind", bound=Algorithm)
 

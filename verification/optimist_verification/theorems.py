@@ -6,18 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from optimist_fast.episodic_runs import Run, Stage
-from optimist_fast.known.optimal import solve
-from optimist_fast.runner import stage_for
-from optimist_reference.algorithms.base import Algorithm, Episodic, Optimistic
-from optimist_reference.arrays import Floats
-from optimist_reference.job import Job, Record
-from optimist_reference.mdp import MDP
+from optimist_core.algorithms.base import Algorithm, Episodic, Optimistic
+from optimist_core.arrays import Floats
+from optimist_core.job import Job, Record
+from optimist_core.mdp import MDP
+from optimist_fast.runner import run_factory
+from optimist_fast.simulation.episodic_runs import Run, RunFactory
+from optimist_fast.solvers.optimal import solve
 from optimist_verification import manual
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.certificates import Episode, certified_episodes
 from optimist_verification.claim import require
-from optimist_verification.kinds.protocol import contains
+from optimist_verification.sets.protocol import contains
 
 RISK = 1e-3
 """The probability that a sampled check passes although its statement is false."""
@@ -26,7 +26,7 @@ ROUNDING = 1e-9
 
 def covered_episodes(job: Job) -> Iterator[Episode]:
     """The episodes of one run in which the true model is plausible."""
-    run, (low, high) = Stage(job).start(0), job.mdp.reward_range
+    run, (low, high) = RunFactory(job).start(0), job.mdp.reward_range
     rewards, bias = (job.mdp.rewards - low) / (high - low), solve(job.mdp).bias / (high - low)
     for episode in certified_episodes(run):
         if _is_plausible(run, episode, rewards, bias):
@@ -77,8 +77,8 @@ def share_of_episode_bound(algorithm: Episodic, job: Job, episodes: int) -> floa
 
 def play(algorithm: Algorithm, mdp: MDP, times: list[int], runs: range, seed: int) -> list[Record]:
     """At δ = 0.05."""
-    stage = stage_for(Job(algorithm, mdp, solve(mdp).gaps, np.array(times), 0.05, seed))
-    return [stage.start(index).finish() for index in runs]
+    factory = run_factory(Job(algorithm, mdp, solve(mdp).gaps, np.array(times), 0.05, seed))
+    return [factory.start(index).finish() for index in runs]
 
 
 def require_rarely_above(regret: Floats, bound: Floats, delta: float) -> float:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from optimist_fast.runner import stage_for
-from optimist_reference.algorithms import ALGORITHMS
-from optimist_reference.discovery import members
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.discovery import members
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_fast.runner import run_factory
 from optimist_verification.claim import Claim, Effort, Evidence
 from optimist_verification.subjects import unscored_job
 
@@ -54,7 +54,7 @@ def _compile(name: str) -> None:
     one_state = MDP([[[1], [1]]], [[0, 1]])
     with contextlib.suppress(Exception):  # the claims will report it
         for algorithm in ALGORITHMS[name].variants():
-            stage_for(unscored_job(algorithm, one_state, horizon=1, seed=0)).start(0).finish()
+            run_factory(unscored_job(algorithm, one_state, horizon=1, seed=0)).start(0).finish()
 
 
 def judge(name: str, effort: Effort) -> Verdict:

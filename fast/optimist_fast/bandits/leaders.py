@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.arrays import Floats, Integers
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer, buffer_of
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import generic, implements, inlined, kernel
-from optimist_reference.algorithms.bandits import Bandit
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.task import Task
 
 TIE = Bandit.tie_tolerance
 CLEAR = 2 * TIE

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats
 from optimist_fast.compiling import generic
-from optimist_reference.arrays import Floats
 
 FOR_EVER = 2**62
 

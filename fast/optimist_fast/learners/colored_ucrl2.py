@@ -2,16 +2,16 @@
 
 import math
 
-from optimist_fast.optimistic import Learner, assemble
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.task import Task
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.l1 import whole_balls
 from optimist_fast.sets.radii import Radii
 from optimist_fast.statistics import Layout
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.task import Task
 
 
-def build(algorithm: ColoredUCRL2, task: Task, layout: Layout) -> Learner:
+def build(algorithm: ColoredUCRL2, task: Task, layout: Layout) -> EpisodicLearner:
     colours = len(set(layout.leader[task.available.ravel()].tolist()))
     offset = math.log(2 * colours) - math.log(task.delta)
     l1_weight = 56.0 * task.colouring_or_trivial.support

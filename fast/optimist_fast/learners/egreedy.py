@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import EpsilonGreedy
+from optimist_core.arrays import Flags, Integers
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer, buffer_of
 from optimist_fast.bandits.hoeffding import MEAN_ALONE
 from optimist_fast.bandits.leaders import Leaders, catch_up, lead, no_leaders
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
-from optimist_reference.algorithms.bandits import EpsilonGreedy
-from optimist_reference.arrays import Flags, Integers
-from optimist_reference.task import Task
 
 MOST_TOSSES_AHEAD = 2**10
 

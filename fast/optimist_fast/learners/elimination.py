@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import Elimination
+from optimist_core.arrays import Integers
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer_of
 from optimist_fast.bandits.turns import FOR_EVER, Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
-from optimist_reference.algorithms.bandits import Elimination
-from optimist_reference.arrays import Integers
-from optimist_reference.task import Task
 
 SURVIVING, PLAYED = 0, 1
 

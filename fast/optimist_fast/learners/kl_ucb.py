@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from optimist_core.algorithms.bandits import KLUCB
+from optimist_core.task import Task
 from optimist_fast.bandits.leaders import Leaders, exceeds, index, level, no_leaders
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_reference.algorithms.bandits import KLUCB
-from optimist_reference.task import Task
 
 LEAST_MEAN = 1e-300
 """Stands in for 0, whose term of the divergence would be 0·inf."""

@@ -3,23 +3,23 @@
 import math
 from typing import NamedTuple
 
+from optimist_core.algorithms.kl_ucrl import KLUCRL
+from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
-from optimist_fast.optimistic import Learner, assemble
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
 from optimist_fast.sets.plausible import fit_pair
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.kl_ucrl import KLUCRL
-from optimist_reference.task import Task
 
 
 class Constants(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     reward: float  # C_R²
     transition: float  # C_P
 
 
-def build(algorithm: KLUCRL, task: Task, layout: Layout) -> Learner:
+def build(algorithm: KLUCRL, task: Task, layout: Layout) -> EpisodicLearner:
     log_horizon = math.log(max(6, task.horizon))
     per_pair = math.log(2 * task.available.size * log_horizon) - math.log(task.delta)
     per_entry = 1 + per_pair + math.log(task.states)

@@ -5,17 +5,8 @@ import functools
 import math
 from typing import Any, NamedTuple
 
-from optimist_fast.compiling import callback, generic, implements, inlined
-from optimist_fast.faithful import faithful
-from optimist_fast.optimistic import Learner, assemble
-from optimist_fast.planners.evi import Evi
-from optimist_fast.sets.box import Boxes, whole_boxes
-from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
-from optimist_fast.sets.l1 import L1Balls, set_ball, whole_balls
-from optimist_fast.sets.plausible import fit_pair
-from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.errors import InputError
-from optimist_reference.own_radius import (
+from optimist_core.errors import InputError
+from optimist_core.own_radius import (
     NOT_A_RADIUS,
     SMALLEST_KL_RADIUS,
     BoxRadius,
@@ -24,14 +15,23 @@ from optimist_reference.own_radius import (
     Radius,
     evaluate,
 )
-from optimist_reference.task import Task
+from optimist_core.task import Task
+from optimist_fast.compiling import callback, generic, implements, inlined
+from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.faithful import faithful
+from optimist_fast.planners.evi import Evi
+from optimist_fast.sets.box import Boxes, whole_boxes
+from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
+from optimist_fast.sets.l1 import L1Balls, set_ball, whole_balls
+from optimist_fast.sets.plausible import fit_pair
+from optimist_fast.statistics import Layout, Statistics
 
 SIGNATURE = f"float64({', '.join(['float64'] * 6)})"
 IN_PYTHON = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * 6)
 
 
 class Own(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     transition: Any
     reward: Any
     states: float
@@ -39,7 +39,7 @@ class Own(NamedTuple):
     delta: float
 
 
-def build(algorithm: OwnRadius, task: Task, layout: Layout) -> Learner:
+def build(algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
     transition, reward = compiled(algorithm, task)
     sizes = float(task.states), float(task.actions), task.delta
     sets: Any = whole_balls(layout)

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.posterior import PSRL
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer, signed
 from optimist_fast.compiling import implements, inlined, summing
-from optimist_fast.optimistic import Learner, assemble, renew
+from optimist_fast.episodic import EpisodicLearner, assemble, renew
 from optimist_fast.planners.evi import Plan, score_pairs
 from optimist_fast.sets.plausible import PlausibleModels
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.posterior import PSRL
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
 
 
 class Posterior(NamedTuple):
@@ -21,7 +21,7 @@ class Posterior(NamedTuple):
     law: Floats  # [pairs, S], the latest draw
 
 
-def build(algorithm: PSRL, task: Task, layout: Layout) -> Learner:
+def build(algorithm: PSRL, task: Task, layout: Layout) -> EpisodicLearner:
     posterior = Posterior(buffer((task.available.size, task.states)))
     learner = assemble(algorithm, task, layout, posterior, posterior, posterior, precision_power=1)
     learner.models.reward_radius[:] = 0

@@ -3,32 +3,32 @@
 import math
 from typing import NamedTuple
 
+from optimist_core.algorithms.span_bounded import SCAL
+from optimist_core.task import Task
 from optimist_fast.compiling import implements
-from optimist_fast.optimistic import Learner, assemble
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.scopt import new_scopt
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.plausible import fit_pair
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.span_bounded import SCAL
-from optimist_reference.task import Task
 
 
-class AgeingBernstein(NamedTuple):
+class TimedBernstein(NamedTuple):
     """Not named as UCRL2B's: numba confuses tuple classes with the same name and fields."""
 
-    ages: bool
+    depends_on_time: bool
     offset: float
 
 
-def build(algorithm: SCAL, task: Task, layout: Layout) -> Learner:
-    variant = AgeingBernstein(True, math.log(2 * task.available.size) - math.log(task.delta))
+def build(algorithm: SCAL, task: Task, layout: Layout) -> EpisodicLearner:
+    variant = TimedBernstein(True, math.log(2 * task.available.size) - math.log(task.delta))
     planner = new_scopt(algorithm, task)
     return assemble(algorithm, task, layout, variant, whole_boxes(layout), planner)
 
 
-@implements(fit_pair, AgeingBernstein)
+@implements(fit_pair, TimedBernstein)
 def _fit_pair(
-    variant: AgeingBernstein, boxes: Boxes, statistics: Statistics, pair: int, time: int
+    variant: TimedBernstein, boxes: Boxes, statistics: Statistics, pair: int, time: int
 ) -> float:
     n, exponent = float(statistics.visits[pair]), 7 * (variant.offset + math.log(time))
     per_variance, floor = 2 * exponent / n, 7 / 3 * exponent / max(1.0, n - 1)

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.span_bounded import SCALPlus
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer_of
 from optimist_fast.compiling import implements
-from optimist_fast.optimistic import Learner, assemble, renew
+from optimist_fast.episodic import EpisodicLearner, assemble, renew
 from optimist_fast.planners.scopt import new_scopt
-from optimist_fast.ranking import Ranking
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum, padded_reward_radius
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.span_bounded import SCALPlus
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
 
 
 class Bonus(NamedTuple):
@@ -28,7 +28,7 @@ class Attracted(NamedTuple):
     sample_weight: Floats  # [pairs]
 
 
-def build(algorithm: SCALPlus, task: Task, layout: Layout) -> Learner:
+def build(algorithm: SCALPlus, task: Task, layout: Layout) -> EpisodicLearner:
     planner, pairs = new_scopt(algorithm, task), task.available.size
     bonus = Bonus(planner.span, math.log(20 * pairs) - math.log(task.delta))
     learner = assemble(

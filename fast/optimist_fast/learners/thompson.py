@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import Thompson
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
-from optimist_reference.algorithms.bandits import Thompson
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
 
 
 class Posteriors(NamedTuple):

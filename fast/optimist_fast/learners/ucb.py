@@ -2,10 +2,10 @@
 
 import math
 
+from optimist_core.algorithms.bandits import UCB
+from optimist_core.task import Task
 from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.bandits.leaders import Leaders, no_leaders
-from optimist_reference.algorithms.bandits import UCB
-from optimist_reference.task import Task
 
 
 def build(algorithm: UCB, task: Task) -> Leaders:

@@ -1,9 +1,9 @@
 """UCB1."""
 
+from optimist_core.algorithms.bandits import UCB1
+from optimist_core.task import Task
 from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.bandits.leaders import Leaders, no_leaders
-from optimist_reference.algorithms.bandits import UCB1
-from optimist_reference.task import Task
 
 
 def build(algorithm: UCB1, task: Task) -> Leaders:

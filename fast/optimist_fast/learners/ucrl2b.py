@@ -4,22 +4,22 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
-from optimist_fast.optimistic import Learner, assemble
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.plausible import fit_pair
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.ucrl2b import UCRL2B
-from optimist_reference.task import Task
 
 
 class Bernstein(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     offset: float  # log(6SA/δ)
 
 
-def build(algorithm: UCRL2B, task: Task, layout: Layout) -> Learner:
+def build(algorithm: UCRL2B, task: Task, layout: Layout) -> EpisodicLearner:
     variant = Bernstein(False, math.log(6 * task.available.size) - math.log(task.delta))
     damped = replace(task, rules=algorithm.planning_rules(task.rules))
     return assemble(

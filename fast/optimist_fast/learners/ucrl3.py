@@ -3,15 +3,15 @@
 import math
 from typing import NamedTuple
 
+from optimist_core.algorithms.ucrl import UCRL3
+from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_fast.optimistic import Learner, assemble
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.planners.noss import new_noss
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.plausible import PADDING, fit_pair
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.ucrl import UCRL3
-from optimist_reference.task import Task
 
 ETA = 1.12
 EDGE = 0.5 * PADDING
@@ -19,11 +19,11 @@ EDGE = 0.5 * PADDING
 
 
 class Level(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     log_inverse: float  # log(1/d)
 
 
-def build(algorithm: UCRL3, task: Task, layout: Layout) -> Learner:
+def build(algorithm: UCRL3, task: Task, layout: Layout) -> EpisodicLearner:
     events = 3 * (task.states + 1) * task.available.size
     level = Level(False, math.log(events) - math.log(task.delta))
     planner = new_noss(task) if algorithm.planner == "noss" else Evi()

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_fast.optimistic import Learner, assemble
+from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
 from optimist_fast.sets.plausible import fit_pair, reward_interval
 from optimist_fast.statistics import Layout, Statistics
-from optimist_reference.algorithms.ucrl_mix import UCRLMix
-from optimist_reference.task import Task
 
 STAKES = np.ldexp(0.8, -np.arange(24))
 PRICES = np.log(0.375 * np.arange(4, 28) * np.arange(5, 29))  # −log of a stake's share
@@ -20,12 +20,12 @@ LOSSES = -np.log1p(-STAKES)  # of log-wealth, on a reward of 1
 
 
 class Mixture(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     log_inverse: float  # log(1/d)
     states: int
 
 
-def build(algorithm: UCRLMix, task: Task, layout: Layout) -> Learner:
+def build(algorithm: UCRLMix, task: Task, layout: Layout) -> EpisodicLearner:
     log_inverse = math.log(2 * np.count_nonzero(task.available)) - math.log(task.delta)
     mixture = Mixture(False, log_inverse, task.states)
     return assemble(algorithm, task, layout, mixture, whole_kl_balls(layout), Evi())

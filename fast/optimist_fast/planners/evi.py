@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_core.errors import PlanningError
+from optimist_core.task import PlanningRules, Task
 from optimist_fast.arrays import Indices, buffer
 from optimist_fast.compiling import Abandoned, generic, inlined, kernel
-from optimist_fast.ranking import Ranking, new_ranking, rank_states
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum
+from optimist_fast.sets.ranking import Ranking, new_ranking, rank_states
 from optimist_fast.statistics import Statistics
-from optimist_reference.arrays import Flags, Floats, Integers
-from optimist_reference.errors import PlanningError
-from optimist_reference.task import PlanningRules, Task
 
 SWEEPS, PLANS, HANDOVERS = 0, 1, 2
 
@@ -36,11 +36,11 @@ class Evi(NamedTuple):
     unused: bool = False  # numba cannot tell empty tuples apart
 
 
-def no_plan(task: Task, entries: int, lanes: int, tie_tolerance: float) -> Plan:
+def no_plan(task: Task, entries: int, columns: int, tie_tolerance: float) -> Plan:
     return Plan(
         buffer(task.states),
         buffer(task.states),
-        buffer(lanes, np.uint32),
+        buffer(columns, np.uint32),
         buffer(3, np.int64),
         buffer(task.available.size),
         new_ranking(task.states, entries),

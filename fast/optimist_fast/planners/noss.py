@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 from optimist_fast.arrays import Indices, buffer, signed
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.planners.evi import HANDOVERS, Plan, back_up, evi, iterate, solve
-from optimist_fast.ranking import Ranking
 from optimist_fast.sets.box import Boxes, fill
 from optimist_fast.sets.plausible import PlausibleModels
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Statistics
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
 
 
 class Noss(NamedTuple):

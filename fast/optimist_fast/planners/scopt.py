@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.algorithms.span_bounded import SpanBounded
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.planners.evi import Plan, best_score, choose_action, evi, restrict, solve
-from optimist_fast.ranking import rank_states
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum
+from optimist_fast.sets.ranking import rank_states
 from optimist_fast.statistics import Statistics
-from optimist_reference.algorithms.span_bounded import SpanBounded
-from optimist_reference.arrays import Floats
-from optimist_reference.task import Task
 
 
 class ScOpt(NamedTuple):
     span: float
     excess: Floats  # [S], how far Lu lies above the ceiling
-    detour_chance: Floats  # [S]
+    mixing_chance: Floats  # [S]
     depth: Floats  # [S], max u − u
 
 
@@ -47,7 +47,7 @@ def truncate(backed_up: Floats, span: float, excess: Floats) -> None:
 
 
 @inlined
-def detour_chance(ceiling: float, excess: float, worst: float) -> float:
+def mixing_chance(ceiling: float, excess: float, worst: float) -> float:
     """The weight on `worst` that brings the greedy value, ceiling + excess, down to the ceiling."""
     return excess / (ceiling + excess - worst)
 
@@ -57,11 +57,13 @@ def _solve(
     planner: ScOpt, models: PlausibleModels, statistics: Statistics, plan: Plan, precision: float
 ) -> None:
     evi(planner, models, statistics, plan, precision)
-    _add_detours(planner, models, statistics, plan, min(plan.tie_tolerance, 0.25 * precision))
+    _add_mixing_actions(
+        planner, models, statistics, plan, min(plan.tie_tolerance, 0.25 * precision)
+    )
 
 
 @kernel
-def _add_detours(
+def _add_mixing_actions(
     planner: ScOpt, models: PlausibleModels, statistics: Statistics, plan: Plan, tolerance: float
 ) -> None:
     # The least q·u over a set is the top value minus the greatest q·depth.
@@ -71,7 +73,7 @@ def _add_detours(
         planner.depth[state] = top - plan.values[state]
     rank_states(plan.ranking, statistics, planner.depth, False)
     for state in range(states):
-        planner.detour_chance[state], plan.policy[states + state] = 0, plan.policy[state]
+        planner.mixing_chance[state], plan.policy[states + state] = 0, plan.policy[state]
         if planner.excess[state] > tolerance:
             for pair in range(state * actions, (state + 1) * actions):
                 if plan.scores[pair] > -np.inf:
@@ -81,4 +83,4 @@ def _add_detours(
             plan.policy[states + state] = choose_action(plan, statistics, state, tolerance)
             worst = top - best_score(plan, state * actions, actions)
             ceiling = plan.values[state] + plan.gains[state]
-            planner.detour_chance[state] = detour_chance(ceiling, planner.excess[state], worst)
+            planner.mixing_chance[state] = mixing_chance(ceiling, planner.excess[state], worst)

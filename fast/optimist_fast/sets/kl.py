@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats
+from optimist_core.errors import PlanningError
 from optimist_fast.arrays import buffer, buffer_of, signed
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_fast.ranking import Ranking
 from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics, write_law
-from optimist_reference.arrays import Floats
-from optimist_reference.errors import PlanningError
 
 TOLERANCE = 2.0**-42
 """The error of the search, as a share of the largest gap."""

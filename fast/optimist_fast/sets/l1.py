@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats
 from optimist_fast.arrays import buffer, buffer_of
 from optimist_fast.compiling import implements, inlined
-from optimist_fast.ranking import Ranking
 from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics, write_law
-from optimist_reference.arrays import Floats
 
 
 class L1Balls(NamedTuple):

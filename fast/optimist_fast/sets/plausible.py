@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optimist_core.arrays import Floats, Integers
+from optimist_core.task import Task
 from optimist_fast.arrays import buffer, buffer_of
 from optimist_fast.compiling import generic, inlined, kernel
-from optimist_fast.ranking import Ranking
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Statistics
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.task import Task
 
 PADDING = 2.0**-44
 """The relative margin by which `fit` moves every limit outward, to outweigh rounding errors."""
@@ -85,7 +85,7 @@ def fit(models: PlausibleModels, statistics: Statistics, time: int) -> None:
     """Bring the sets up to date for `time`, counted from 1."""
     for pair in range(len(statistics.visits)):
         visits = statistics.visits[pair]
-        if visits != models.fitted_visits[pair] or (models.variant.ages and visits > 0):
+        if visits != models.fitted_visits[pair] or (models.variant.depends_on_time and visits > 0):
             models.fitted_visits[pair] = visits
             radius = fit_pair(models.variant, models.transitions, statistics, pair, time)
             _widen(models.limits, statistics, pair)

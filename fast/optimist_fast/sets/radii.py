@@ -10,7 +10,7 @@ from optimist_fast.statistics import Statistics
 
 
 class Radii(NamedTuple):
-    ages: bool
+    depends_on_time: bool
     """The growth is log t if so. Otherwise it is log √(n + 1), and the weights gain 1 + 1/n."""
     reward_weight: float
     reward_offset: float
@@ -22,7 +22,7 @@ class Radii(NamedTuple):
 @implements(fit_pair, Radii)
 def _fit_pair(radii: Radii, balls: L1Balls, statistics: Statistics, pair: int, time: int) -> float:
     n = float(statistics.visits[pair])
-    if radii.ages:
+    if radii.depends_on_time:
         growth, scale = math.log(time), 1 / n
     else:
         growth, scale = 0.5 * math.log(n + 1), (n + 1) / (n * n)

@@ -9,10 +9,10 @@ from math import log, sqrt
 
 import numpy as np
 
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.arrays import Flags
-from optimist_reference.colouring import Colouring
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.arrays import Flags
+from optimist_core.colouring import Colouring
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.statistics import Statistics
@@ -35,7 +35,7 @@ class PooledStatistics(Statistics):
             super().add(s, a, reward, bijection(s, a)[coordinate])
 
 
-class Learner(OptimisticLearner[ColoredUCRL2, L1Balls]):
+class Learner(EpisodicLearner[ColoredUCRL2, L1Balls]):
     def no_statistics(self) -> Statistics:
         return PooledStatistics(self.task.colouring_or_trivial, self.task.available)
 

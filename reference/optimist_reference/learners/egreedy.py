@@ -3,7 +3,7 @@
 Unlike their rule, it starts with one pull of each arm, so that every mean is defined.
 """
 
-from optimist_reference.algorithms.bandits import EpsilonGreedy
+from optimist_core.algorithms.bandits import EpsilonGreedy
 from optimist_reference.bandits import IndexLearner
 
 

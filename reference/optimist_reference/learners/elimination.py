@@ -4,7 +4,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from optimist_reference.algorithms.bandits import Elimination
+from optimist_core.algorithms.bandits import Elimination
 from optimist_reference.bandits import BanditLearner
 
 

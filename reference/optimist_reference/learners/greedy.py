@@ -1,6 +1,6 @@
 """Follow the best mean, after one pull of each arm."""
 
-from optimist_reference.algorithms.bandits import Greedy
+from optimist_core.algorithms.bandits import Greedy
 from optimist_reference.bandits import IndexLearner
 
 

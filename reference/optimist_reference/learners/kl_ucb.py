@@ -8,7 +8,7 @@ from math import log, nextafter
 
 from scipy import optimize, special
 
-from optimist_reference.algorithms.bandits import KLUCB
+from optimist_core.algorithms.bandits import KLUCB
 from optimist_reference.bandits import IndexLearner
 
 ALMOST_ONE = nextafter(1, 0)

@@ -8,8 +8,8 @@ from math import e, log, sqrt
 
 import numpy as np
 
-from optimist_reference.algorithms.kl_ucrl import KLUCRL
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.kl_ucrl import KLUCRL
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.statistics import Statistics
@@ -25,7 +25,7 @@ def constants(S: int, A: int, horizon: int, delta: float) -> tuple[float, float]
     )
 
 
-class Learner(OptimisticLearner[KLUCRL, KLBalls]):
+class Learner(EpisodicLearner[KLUCRL, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
         S, A = self.task.states, self.task.actions
         C_R, C_P = constants(S, A, self.task.horizon, self.task.delta)

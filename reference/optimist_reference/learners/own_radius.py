@@ -4,21 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from optimist_reference.learners.ucrl2 import laplace
-from optimist_reference.optimistic import OptimisticLearner
-from optimist_reference.own_radius import (
+from optimist_core.own_radius import (
     SMALLEST_KL_RADIUS,
     BoxRadius,
     KLRadius,
     OwnRadius,
     evaluate,
 )
+from optimist_reference.learners.ucrl2 import laplace
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets import box, kl, l1
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.statistics import Statistics
 
 
-class Learner(OptimisticLearner[OwnRadius, Any]):
+class Learner(EpisodicLearner[OwnRadius, Any]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Any]:
         own = self.algorithm.reward_radius
         rest = (time, self.task.states, self.task.actions, self.task.delta)

@@ -6,15 +6,15 @@ The priors are Dirichlet(1, …, 1) for each law and Beta(1, 1) for each mean re
 
 import numpy as np
 
-from optimist_reference.algorithms.posterior import PSRL
-from optimist_reference.arrays import Floats
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.posterior import PSRL
+from optimist_core.arrays import Floats
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.sets.point import Points
 from optimist_reference.statistics import Statistics
 
 
-class Learner(OptimisticLearner[PSRL, Points]):
+class Learner(EpisodicLearner[PSRL, Points]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Points]:
         rewards, law = np.zeros(self.task.available.shape), np.zeros(statistics.counts.shape)
         for s, a in np.argwhere(self.task.available):

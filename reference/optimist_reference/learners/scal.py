@@ -7,8 +7,8 @@ Each reward and each transition entry, with empirical variance v from N samples,
 
 import numpy as np
 
-from optimist_reference.algorithms.span_bounded import SCAL
-from optimist_reference.arrays import Floats, Integers
+from optimist_core.algorithms.span_bounded import SCAL
+from optimist_core.arrays import Floats, Integers
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner

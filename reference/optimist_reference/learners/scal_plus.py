@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_reference.algorithms.span_bounded import SCALPlus
-from optimist_reference.arrays import Floats
+from optimist_core.algorithms.span_bounded import SCALPlus
+from optimist_core.arrays import Floats
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.sets.point import Points
 from optimist_reference.span_bounded import SpanBoundedLearner

@@ -5,7 +5,7 @@ A reward r strictly between 0 and 1 counts as a success with probability r.
 
 import numpy as np
 
-from optimist_reference.algorithms.bandits import Thompson
+from optimist_core.algorithms.bandits import Thompson
 from optimist_reference.bandits import BanditLearner
 
 

@@ -2,7 +2,7 @@
 
 from math import log, sqrt
 
-from optimist_reference.algorithms.bandits import UCB1
+from optimist_core.algorithms.bandits import UCB1
 from optimist_reference.bandits import IndexLearner
 
 

@@ -7,7 +7,7 @@ With S cells, the aggregation error ε = L·S^(−α), and n ≥ 1 samples of a 
 
 from math import log, sqrt
 
-from optimist_reference.algorithms.span_bounded import UCCRL
+from optimist_core.algorithms.span_bounded import UCCRL
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner

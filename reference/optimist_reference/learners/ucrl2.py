@@ -6,8 +6,8 @@ model with S states and A actions.
 
 from math import log, sqrt
 
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.statistics import Statistics
@@ -42,7 +42,7 @@ def laplace(n: int, t: int, S: int, A: int, delta: float) -> tuple[float, float]
 RADII = {"jaksch": jaksch, "tutorial": tutorial, "laplace": laplace}
 
 
-class Learner(OptimisticLearner[UCRL2, L1Balls]):
+class Learner(EpisodicLearner[UCRL2, L1Balls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[L1Balls]:
         S, A = self.task.states, self.task.actions
         radii = RADII[self.algorithm.radii]

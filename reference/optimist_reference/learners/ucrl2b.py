@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_reference.algorithms.ucrl2b import UCRL2B
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.arrays import Floats, Integers
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.planners.evi import Plan, Problem, evi
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
@@ -23,7 +23,7 @@ def bernstein_radius(variance: Floats, n: Integers, S: int, A: int, delta: float
     return np.asarray(2 * np.sqrt(variance * L / n) + 6 * L / n)
 
 
-class Learner(OptimisticLearner[UCRL2B, Boxes]):
+class Learner(EpisodicLearner[UCRL2B, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         S, A, delta = self.task.states, self.task.actions, self.task.delta
         n, p = np.maximum(1, statistics.visits), statistics.transitions

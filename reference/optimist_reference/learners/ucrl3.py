@@ -15,8 +15,8 @@ from math import atanh, log, sqrt
 
 import numpy as np
 
-from optimist_reference.algorithms.ucrl import UCRL3
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.ucrl import UCRL3
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.planners.evi import Plan, Problem, evi
 from optimist_reference.planners.noss import evi_noss
 from optimist_reference.sets.box import Boxes
@@ -86,7 +86,7 @@ def reward_radius(variance: float, n: int, d: float) -> float:
     return min(beta(n, d) / 2, sqrt(2 * variance * ell(n, d) / n) + 7 * ell(n, d) / (3 * n))
 
 
-class Learner(OptimisticLearner[UCRL3, Boxes]):
+class Learner(EpisodicLearner[UCRL3, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         S, A = self.task.states, self.task.actions
         d = level(S, A, self.task.delta)

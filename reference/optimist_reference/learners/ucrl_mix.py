@@ -7,9 +7,9 @@ of the two fails with probability at most d. The functions take pairs with n ≥
 import numpy as np
 from scipy.special import gammaln
 
-from optimist_reference.algorithms.ucrl_mix import UCRLMix
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.optimistic import OptimisticLearner
+from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.arrays import Floats, Integers
+from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.statistics import Statistics
@@ -44,7 +44,7 @@ def reward_bound(mean: Floats, variance: Floats, n: Integers, log_d: float) -> F
     return np.asarray(1 - least_loss)
 
 
-class Learner(OptimisticLearner[UCRLMix, KLBalls]):
+class Learner(EpisodicLearner[UCRLMix, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
         log_d = np.log(self.task.delta) - np.log(2 * self.task.available.sum())
         n, seen = statistics.visits, statistics.visits > 0

@@ -15,11 +15,11 @@ from typing import Generic
 
 import numpy as np
 
-from optimist_reference.arrays import Flags, Floats, Integers
-from optimist_reference.errors import PlanningError
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_core.errors import PlanningError
+from optimist_core.task import PlanningRules
 from optimist_reference.sets.plausible import PlausibleModels, Sets, TransitionSets
 from optimist_reference.statistics import Statistics
-from optimist_reference.task import PlanningRules
 
 Operator = Callable[[Floats], Floats]
 
@@ -45,8 +45,8 @@ class Plan:
     policy: Integers
     sweeps: int
     handed_over: bool = False
-    detour: Integers | None = None
-    detour_chance: Floats | None = None
+    mixing_action: Integers | None = None
+    mixing_chance: Floats | None = None
     """A randomised policy plays `detour[s]` in place of `policy[s]` with this probability."""
 
 

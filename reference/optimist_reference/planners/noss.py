@@ -18,7 +18,7 @@ from dataclasses import replace
 import cvxpy as cp
 import numpy as np
 
-from optimist_reference.arrays import Flags, Floats, Integers
+from optimist_core.arrays import Flags, Floats, Integers
 from optimist_reference.planners.evi import Plan, Problem, evi, iterate
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.program import LinearProgram, as_rows

@@ -11,20 +11,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_reference.planners.evi import Plan, Problem, action_values, evi, greedy_policy
 from optimist_reference.sets.plausible import TransitionSets
 
 
 def scopt(problem: Problem[TransitionSets], span: float) -> Plan:
-    return with_detours(problem, evi(problem, lambda backed_up: truncate(backed_up, span)), span)
+    return with_mixing_actions(
+        problem, evi(problem, lambda backed_up: truncate(backed_up, span)), span
+    )
 
 
 def truncate(backed_up: Floats, span: float) -> Floats:
     return np.asarray(np.minimum(backed_up, backed_up.min() + span))
 
 
-def with_detours(problem: Problem[TransitionSets], plan: Plan, span: float) -> Plan:
+def with_mixing_actions(problem: Problem[TransitionSets], plan: Plan, span: float) -> Plan:
     sets = problem.models.transitions
     best = action_values(problem, sets.maximum(plan.values)).max(axis=1)
     worst_cases = np.where(problem.available, -sets.maximum(-plan.values), np.inf)
@@ -32,5 +34,5 @@ def with_detours(problem: Problem[TransitionSets], plan: Plan, span: float) -> P
     truncated = excess > problem.tie_tolerance
     chance = np.zeros_like(best)
     chance[truncated] = excess[truncated] / (best - worst_cases.min(axis=1))[truncated]
-    detour = np.where(truncated, greedy_policy(problem, -worst_cases), plan.policy)
-    return replace(plan, detour=detour, detour_chance=chance)
+    mixing_action = np.where(truncated, greedy_policy(problem, -worst_cases), plan.policy)
+    return replace(plan, mixing_action=mixing_action, mixing_chance=chance)

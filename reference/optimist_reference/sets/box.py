@@ -5,7 +5,7 @@ from functools import cached_property
 
 import cvxpy as cp
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_reference.sets.program import LinearProgram, as_rows
 
 

@@ -13,8 +13,8 @@ from functools import cached_property
 
 import numpy as np
 
-from optimist_reference.arrays import Floats
-from optimist_reference.errors import PlanningError
+from optimist_core.arrays import Floats
+from optimist_core.errors import PlanningError
 from optimist_reference.sets.kl_program import KLProgram
 from optimist_reference.sets.program import as_rows
 

@@ -15,7 +15,7 @@ import cvxpy as cp
 import numpy as np
 from scipy import sparse, special
 
-from optimist_reference.arrays import Flags, Floats
+from optimist_core.arrays import Flags, Floats
 from optimist_reference.sets.program import solve
 
 CLARABEL_OPTIONS = {"tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10}

@@ -7,7 +7,7 @@ from functools import cached_property
 import cvxpy as cp
 import numpy as np
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.program import LinearProgram, as_rows
 from optimist_reference.statistics import Statistics

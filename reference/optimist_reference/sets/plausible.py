@@ -5,7 +5,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 
 WHOLE_RANGE = 1.0
 

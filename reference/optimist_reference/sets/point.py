@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

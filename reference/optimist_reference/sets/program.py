@@ -6,8 +6,8 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from optimist_reference.arrays import Floats
-from optimist_reference.errors import PlanningError
+from optimist_core.arrays import Floats
+from optimist_core.errors import PlanningError
 
 Constraints = Callable[[cp.Expression], list[cp.Constraint]]
 

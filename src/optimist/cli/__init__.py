@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from optimist.cli import audit, coverage, folders, listing, reproduce, run, solve, verify
-from optimist_reference.errors import InputError, OptimistError
+from optimist_core.errors import InputError, OptimistError
 
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

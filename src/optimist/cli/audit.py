@@ -63,9 +63,9 @@ def command(
 
 def _coloured(algorithm: str, path: str) -> object:
     from optimist.names import as_algorithm
-    from optimist_reference.algorithms.coloured import ColoredUCRL2
-    from optimist_reference.colouring import Colouring
-    from optimist_reference.errors import InputError
+    from optimist_core.algorithms.coloured import ColoredUCRL2
+    from optimist_core.colouring import Colouring
+    from optimist_core.errors import InputError
 
     chosen, tables = as_algorithm(algorithm), _read_json(path)
     if not isinstance(chosen, ColoredUCRL2):
@@ -80,8 +80,8 @@ def _coloured(algorithm: str, path: str) -> object:
 
 
 def _read_json(path: str) -> Any:
-    from optimist.files.paths import reading
-    from optimist_reference.errors import InputError
+    from optimist.io.paths import reading
+    from optimist_core.errors import InputError
 
     with reading(path) as file:
         try:

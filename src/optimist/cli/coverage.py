@@ -27,7 +27,7 @@ def command(context: click.Context, /, as_json: bool, **options: Any) -> None:
     ALGORITHM is a name, or a radius of your own as in mine.py:tight. Exits with 1 if the sets fail
     more often than delta, and with 3 if the runs cannot tell.
     """
-    from optimist.own.coverage import check_coverage
+    from optimist.custom.coverage import check_coverage
 
     coverage = check_coverage(**options)
     click.echo(json.dumps(asdict(coverage)) if as_json else coverage)

@@ -18,7 +18,7 @@ folder_argument = click.argument("folder", metavar="DIR")
 )
 def table(folder: str, format: Any) -> None:
     """Print the final regrets of a results folder, with their uncertainty."""
-    from optimist.folders.reading import load
+    from optimist.storage.reading import load
 
     click.echo(load(folder).table(format))
 
@@ -37,7 +37,7 @@ def table(folder: str, format: Any) -> None:
 @click.option("--bounds", is_flag=True, help="Add the regret bounds that have known constants.")
 def plot(folder: str, files: tuple[str, ...], **options: Any) -> None:
     """Draw the regret curves of a results folder, as PDF, PNG or SVG."""
-    from optimist.folders.reading import load
+    from optimist.storage.reading import load
 
     load(folder).plot(*files, **options)
 
@@ -46,7 +46,7 @@ def plot(folder: str, files: tuple[str, ...], **options: Any) -> None:
 @folder_argument
 def methods(folder: str) -> None:
     """Print the methods paragraph of a results folder."""
-    from optimist.folders import methods
+    from optimist.reporting import methods
 
     click.echo(methods.methods(folder))
 
@@ -70,7 +70,7 @@ def rerun(context: click.Context, /, as_json: bool, quiet: bool, **options: Any)
 
     Exits with 1 if a number differs, and otherwise with 3 if something could not be checked.
     """
-    from optimist.folders import rerunning
+    from optimist.storage import rerunning
 
     report = rerunning.rerun(**options, progress=not quiet)
     click.echo(json.dumps({"confirmed": report.confirmed, **asdict(report)}) if as_json else report)

@@ -10,8 +10,8 @@ import click
 @click.command("list")
 def command() -> None:
     """List the algorithms and environments, with their options."""
-    from optimist_reference.algorithms import ALGORITHMS
-    from optimist_reference.environments import ENVIRONMENTS
+    from optimist_core.algorithms import ALGORITHMS
+    from optimist_core.environments import ENVIRONMENTS
 
     _section("Algorithms", ALGORITHMS)
     _section("Environments", ENVIRONMENTS)

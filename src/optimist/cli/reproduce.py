@@ -8,7 +8,7 @@ import click
 from optimist.cli.run import jobs_option, quiet_option, run_grid, scheduler_option
 
 if TYPE_CHECKING:
-    from optimist.results import Results
+    from optimist.reporting.results import Results
 
 GRID = Path(__file__).with_name("ucrl3-talk.toml")
 
@@ -27,7 +27,7 @@ def command(
     UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two RiverSwims, a Garnet and two gridworlds. This
     takes some minutes, and resumes if it is stopped.
     """
-    from optimist.grid_files import read_grid
+    from optimist.io.grids import read_grid
 
     options = read_grid(GRID) | {"jobs": jobs} | ({} if runs is None else {"runs": runs})
 

@@ -11,8 +11,8 @@ from click.core import ParameterSource
 from optimist.cli.notices import notices
 
 if TYPE_CHECKING:
-    from optimist.result import Result
-    from optimist.results import Results
+    from optimist.reporting.result import Result
+    from optimist.reporting.results import Results
 
 jobs_option = click.option(
     "--jobs", metavar="N", help="Threads of the fast engine.  [default: all cores]"
@@ -73,7 +73,7 @@ def command(
     your own, such as mine.py:Greedy.
     """
     if grid is not None:
-        from optimist.grid_files import read_grid
+        from optimist.io.grids import read_grid
 
         for key, value in read_grid(grid).items():
             if context.get_parameter_source(key) is ParameterSource.DEFAULT or options[key] == ():
@@ -101,9 +101,9 @@ def run_grid(
     certify: bool = False,
 ) -> None:
     """If some runs fail, the others are shown before the error is."""
-    from optimist.failures import FailedRunsError
-    from optimist.grids import plan
-    from optimist.running import run_cells
+    from optimist.experiments.failures import FailedRunsError
+    from optimist.experiments.plan import plan
+    from optimist.experiments.run import run_cells
 
     try:
         with notices(quiet):

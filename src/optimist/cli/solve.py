@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from optimist_reference.errors import InputError, PlanningError
+from optimist_core.errors import InputError, PlanningError
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
     from optimist.analysis import Engine
-    from optimist_reference.mdp import MDP
+    from optimist_core.mdp import MDP
 
 Report = dict[str, Any]
 Label = str | int
@@ -138,7 +138,7 @@ def _entries(mdp: "MDP", text: str) -> list[list[float]]:
 
 
 def _probabilities(mdp: "MDP", entry: str) -> list[float]:
-    from optimist_reference.options import require_known
+    from optimist_core.options import require_known
 
     labels = [str(label) for label in mdp.action_labels]
     label = entry if entry in labels else entry.strip()

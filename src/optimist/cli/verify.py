@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from optimist_reference.errors import InputError
+from optimist_core.errors import InputError
 
 
 @click.command("verify")

@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from optimist.files.traces import Trace
-from optimist.stepping import Learner
-from optimist_reference.algorithms.base import Algorithm
-from optimist_reference.errors import InputError
+from optimist.custom.stepping import Learner
+from optimist.io.traces import Trace
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.errors import InputError
 
 MAX_STEPS = 10**8
 

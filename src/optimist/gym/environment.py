@@ -8,8 +8,8 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Discrete
 
 from optimist.names import make_finite
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
 from optimist_reference.simulator import Simulator
 
 Info = dict[str, Any]

@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium import wrappers
 
 from optimist.gym.options import typed_options
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
-from optimist_reference.mdp_size import require_size
-from optimist_reference.options import split_options
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.mdp_size import require_size
+from optimist_core.options import split_options
 
 HARMLESS_WRAPPERS = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
 VERSIONED = re.compile(r"-v\d+\s*$")

@@ -17,8 +17,8 @@ import gymnasium
 from gymnasium.envs import registration
 from pydantic import TypeAdapter
 
-from optimist_reference.errors import InputError
-from optimist_reference.options import Whole
+from optimist_core.errors import InputError
+from optimist_core.options import Whole
 
 READERS: dict[type, tuple[str, Callable[[str], Any]]] = {
     bool: ("true or false", TypeAdapter(bool).validate_python),

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import Bandit, Elimination
+from optimist_core.arrays import Floats, Integers
 from optimist_fast.bandits.leaders import Leaders, index, level
 from optimist_fast.compiling import entry
-from optimist_reference.algorithms.bandits import Bandit, Elimination
-from optimist_reference.arrays import Floats, Integers
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.history import Occurrences
 from optimist_verification.audit.planning import ARITHMETIC

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from optimist_reference.arrays import Floats
-from optimist_reference.mdp import MDP
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP
 from optimist_reference.runner import Agent
 from optimist_verification.audit.guard import BadAnswer
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_reference.algorithms.base import Optimistic
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.span_bounded import SpanBounded
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import SpanBounded
 from optimist_verification.audit.findings import Report
 from optimist_verification.audit.history import History
 from optimist_verification.audit.power import SCALES, UNCONSTRAINED, statement

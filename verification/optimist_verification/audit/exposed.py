@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from optimist_fast.optimistic import Learner
-from optimist_reference.arrays import Flags, Floats
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
-from optimist_reference.options import require_known
+from optimist_core.arrays import Flags, Floats
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.options import require_known
+from optimist_fast.episodic import EpisodicLearner
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.planning import as_played
 from optimist_verification.audit.rebuilding import Rebuilder
-from optimist_verification.kinds.protocol import dense, spread
+from optimist_verification.sets.protocol import dense, spread
 
 Shown = dict[str, Floats]
 
@@ -75,7 +75,7 @@ def set_faults(rebuilder: Rebuilder, step: int, shown: Shown) -> Iterator[Findin
             yield Finding(kind, message, step + 1, float(theirs[at]), float(right[at]))
 
 
-def _tables(learner: Learner, shape: tuple[int, ...]) -> Shown:
+def _tables(learner: EpisodicLearner, shape: tuple[int, ...]) -> Shown:
     models, statistics = learner.models, learner.statistics
     sets = dense(models.transitions, statistics, shape[0])
     counts = spread(

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from optimist_core.arrays import Flags, Floats
 from optimist_fast.compiling import entry, kernel
-from optimist_fast.ranking import Ranking, rank_states
 from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.ranking import Ranking, rank_states
 from optimist_fast.statistics import Statistics
-from optimist_reference.arrays import Flags, Floats
 
 MAX_SWEEPS = 20_000
 MAX_BACKUPS = 5 * 10**7

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, Self, TypeVar
 
-from optimist_reference.errors import InputError
+from optimist_core.errors import InputError
 
 Answer = TypeVar("Answer")
 Note = Callable[..., None]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from optimist_core.arrays import Integers
+from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
 from optimist_fast.layout import make_layout
 from optimist_fast.statistics import Statistics
-from optimist_reference.arrays import Integers
-from optimist_reference.mdp import MDP
 from optimist_verification.audit.trace import Trace
 
 

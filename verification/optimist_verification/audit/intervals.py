@@ -10,12 +10,12 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import stats
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.guard import BadAnswer, Note, SubjectFailed
 from optimist_verification.audit.parts import Arguments, Part, Search, as_arrays, malformed
 from optimist_verification.binomial import clopper_pearson
-from optimist_verification.paths import ever_outside
+from optimist_verification.coverage.paths import ever_outside
 
 Interval = Callable[[int, int, float], object]
 

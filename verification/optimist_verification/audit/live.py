@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from optimist_reference.algorithms.base import Algorithm, Optimistic
-from optimist_reference.arrays import Floats
-from optimist_reference.mdp import MDP
-from optimist_reference.task import Task
+from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP
+from optimist_core.task import Task
 from optimist_verification.audit import exposed
 from optimist_verification.audit.driving import drive
 from optimist_verification.audit.findings import Finding, Report

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import special
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.kl import dual_maximum
 from optimist_reference.sets.l1 import L1Balls

@@ -9,7 +9,7 @@ import hypothesis
 import numpy as np
 from hypothesis import strategies as st
 
-from optimist_reference.arrays import Floats
+from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.guard import BadAnswer, Guard, Note, SubjectFailed
 from optimist_verification.claim import for_all

@@ -5,14 +5,14 @@ from typing import Any, Literal
 import numpy as np
 from hypothesis import strategies as st
 
-from optimist_fast.ranking import new_ranking
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP
 from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.kl import KLBalls
 from optimist_fast.sets.l1 import L1Balls
+from optimist_fast.sets.ranking import new_ranking
 from optimist_fast.statistics import Layout, no_statistics
-from optimist_reference.arrays import Floats
-from optimist_reference.known.policies import evaluate
-from optimist_reference.mdp import MDP
+from optimist_reference.solvers.policies import evaluate
 from optimist_verification.audit.extended import Extended
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.parts import (

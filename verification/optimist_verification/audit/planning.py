@@ -19,8 +19,8 @@ from functools import cached_property
 
 import numpy as np
 
-from optimist_reference.arrays import Flags, Floats
-from optimist_reference.mdp_input import Labels
+from optimist_core.arrays import Flags, Floats
+from optimist_core.mdp_input import Labels
 from optimist_verification.audit.extended import Extended, Goal
 
 ARITHMETIC = 1e-4

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optimist_reference.arrays import Floats
-from optimist_reference.mdp import MDP, Noise
-from optimist_reference.task import Task
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP, Noise
+from optimist_core.task import Task
 
 
 def probes(task: Task, rng: np.random.Generator) -> dict[str, MDP]:

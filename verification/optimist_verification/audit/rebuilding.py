@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.arrays import Floats
 from optimist_fast.compiling import entry
-from optimist_fast.optimistic import Learner, make_learner, renew
+from optimist_fast.episodic import EpisodicLearner, make_learner, renew
 from optimist_fast.planners.noss import Noss
 from optimist_fast.planners.scopt import ScOpt
 from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.kl import KLBalls
 from optimist_fast.sets.l1 import L1Balls
 from optimist_fast.statistics import Statistics
-from optimist_reference.algorithms.base import Optimistic
-from optimist_reference.algorithms.ucrl_mix import UCRLMix
-from optimist_reference.arrays import Floats
 from optimist_reference.learners.ucrl_mix import reward_bound
 from optimist_verification.audit.extended import Extended
 from optimist_verification.audit.history import History
@@ -55,7 +55,7 @@ class Rebuilder:
         rewards = history.trace.reward
         self._fractional = bool(((rewards > 0) & (rewards < 1)).any())
 
-    def learner_at(self, step: int) -> Learner:
+    def learner_at(self, step: int) -> EpisodicLearner:
         """With the sets of an episode that starts at `step`, counted from 0."""
         if (self.learner.statistics.visits > 0)[self.history.visits(step) == 0].any():
             # A set that has been fitted cannot be made whole again.
@@ -81,7 +81,7 @@ class Rebuilder:
         self._guess = planning.upper.values
         return planning
 
-    def rewards(self, learner: Learner) -> tuple[Floats, Floats]:
+    def rewards(self, learner: EpisodicLearner) -> tuple[Floats, Floats]:
         """The least and the greatest optimistic rewards that float32 arithmetic can give."""
         models, statistics = learner.models, learner.statistics
         mean = models.reward_centre if models.known_rewards else statistics.reward_mean
@@ -99,7 +99,7 @@ class Rebuilder:
 
 
 @entry
-def _refit(learner: Learner, time: int, rng: np.random.Generator) -> None:
+def _refit(learner: EpisodicLearner, time: int, rng: np.random.Generator) -> None:
     renew(learner.models.variant, learner.models, learner.statistics, time, rng)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optimist_reference.arrays import Flags, Integers
+from optimist_core.arrays import Flags, Integers
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.history import History
 from optimist_verification.audit.planning import Planning

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from optimist_fast.known.optimal import solve
-from optimist_reference.arrays import Floats
-from optimist_reference.mdp import MDP
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP
+from optimist_fast.solvers.optimal import solve
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.guard import BadAnswer, Note, SubjectFailed
 from optimist_verification.audit.parts import Part, as_arrays

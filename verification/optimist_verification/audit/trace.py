@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.errors import InputError
-from optimist_reference.mdp_input import Labels
-from optimist_reference.task import Task
+from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError
+from optimist_core.mdp_input import Labels
+from optimist_core.task import Task
 
 FLOAT32 = 2.0**-24
 """The relative error of one operation in float32."""

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_reference.algorithms.bandits import Bandit
-from optimist_reference.algorithms.base import Algorithm, Optimistic
-from optimist_reference.task import Task
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.task import Task
 from optimist_verification.audit.bandits import audit_bandit, is_deterministic
 from optimist_verification.audit.episodic import audit_episodic
 from optimist_verification.audit.findings import Finding, Report

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from optimist_fast.episodic_runs import Run, Stage
-from optimist_reference.errors import InputError
-from optimist_reference.job import Job, Record
+from optimist_core.errors import InputError
+from optimist_core.job import Job, Record
+from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_reference.planners.evi import Plan
 from optimist_reference.sets.plausible import PlausibleModels
-from optimist_verification.bridge import models_of, plan_of
 from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
 from optimist_verification.certificates.samples import Tally
 from optimist_verification.claim import Refuted
+from optimist_verification.differential.conversion import models_of, plan_of
 
 MAX_ENTRIES = 10**7
 
@@ -58,7 +58,7 @@ def certify_run(job: Job, index: int = 0) -> Summary:
     Use processes, not threads, to certify several runs at once.
     """
     require_certifiable(job)
-    run, (low, high) = Stage(job).start(index), map(rational, job.mdp.reward_range)
+    run, (low, high) = RunFactory(job).start(index), map(rational, job.mdp.reward_range)
     widest = bracket = worst = shortfall = 0.0
     for episode in certified_episodes(run):
         gain = episode.certificate.gain
@@ -73,7 +73,7 @@ def certified_episodes(run: Run) -> Iterator[Episode]:
     job = run.job
     tally, checker = Tally(job), Checker(job.algorithm, job.task)
     for _ in run.episodes():
-        tally.update(run.walk.counts)
+        tally.update(run.simulator.counts)
         time = 1 + int(tally.counted.sum())
         models, plan = models_of(run.learner), plan_of(run.learner)
         try:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.span_bounded import SCALPlus, SpanBounded
-from optimist_reference.algorithms.ucrl import UCRL2, UCRL3
-from optimist_reference.task import Task
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import SCALPlus, SpanBounded
+from optimist_core.algorithms.ucrl import UCRL2, UCRL3
+from optimist_core.task import Task
 from optimist_verification.certificates.numbers import rational
 from optimist_verification.certificates.samples import Sample
 from optimist_verification.certificates.sets import KLBall, L1Ball
@@ -33,7 +33,7 @@ Sets = tuple[Excludes, Shape]
 
 class Definition(NamedTuple):
     sets: Callable[[Sample, int], Sets]
-    ages: bool = False
+    depends_on_time: bool = False
     """Whether the sets depend on the time."""
     precision: Callable[[int], arb] = lambda t: arb(t).rsqrt()
     span: fmpq | None = None
@@ -83,7 +83,11 @@ def ucrl2(algorithm: UCRL2, task: Task) -> Definition:
             sample, factor * (2 * ratio).log() / 2, 2 * factor * (subsets * ratio).log()
         )
 
-    return Definition(laplace) if algorithm.radii == "laplace" else Definition(with_time, ages=True)
+    return (
+        Definition(laplace)
+        if algorithm.radii == "laplace"
+        else Definition(with_time, depends_on_time=True)
+    )
 
 
 def colored_ucrl2(algorithm: ColoredUCRL2, task: Task) -> Definition:
@@ -94,7 +98,7 @@ def colored_ucrl2(algorithm: ColoredUCRL2, task: Task) -> Definition:
         reward, l1 = 7 * (2 * C * t / delta).log() / 2, 56 * B * (4 * C * t / delta).log()
         return _l1_sets(sample, reward, l1, arb(algorithm.epsilon))
 
-    return Definition(sets, ages=True)
+    return Definition(sets, depends_on_time=True)
 
 
 def uccrl(algorithm: SpanBounded, task: Task) -> Definition:
@@ -104,7 +108,7 @@ def uccrl(algorithm: SpanBounded, task: Task) -> Definition:
         reward, l1 = 7 * (2 * S * A * t / delta).log() / 2, 56 * S * (2 * A * t / delta).log()
         return _l1_sets(sample, reward, l1, L * arb(S) ** -alpha)
 
-    return Definition(sets, ages=True, span=_unit_span(algorithm, task))
+    return Definition(sets, depends_on_time=True, span=_unit_span(algorithm, task))
 
 
 def ucrl3(algorithm: UCRL3, task: Task) -> Definition:
@@ -154,7 +158,7 @@ def scal(algorithm: SpanBounded, task: Task) -> Definition:
         b, n = (2 * S * A * t / delta).log(), sample.n
         return _bernstein_sets(sample, 14 * b / n, 49 * b / (3 * max(1, n - 1)))
 
-    return Definition(sets, ages=True, span=_unit_span(algorithm, task))
+    return Definition(sets, depends_on_time=True, span=_unit_span(algorithm, task))
 
 
 def scal_plus(algorithm: SCALPlus, task: Task) -> Definition:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from optimist_reference.algorithms.base import Algorithm
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.task import Task
 from optimist_reference.planners.evi import Plan
 from optimist_reference.sets.plausible import PlausibleModels
-from optimist_reference.task import Task
 from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import BITS, Bracket, above, rational
 from optimist_verification.certificates.samples import Pair, Sample, unit_reward
@@ -92,7 +92,11 @@ class Checker:
             for pair, sample in samples.items():
                 row = {name: table[pair] for name, table in tables.items()}
                 row["reward"] = rewards[pair]
-                inputs = sample, self.definition.ages and time, [x.tobytes() for x in row.values()]
+                inputs = (
+                    sample,
+                    self.definition.depends_on_time and time,
+                    [x.tobytes() for x in row.values()],
+                )
                 if inputs != self._inputs.get(pair):
                     try:
                         self.choices[pair] = self._admit_pair(pair, sample, time, row)
@@ -131,11 +135,11 @@ class Checker:
         pairs = list(enumerate(plan.policy.tolist()))
         require(all(pair in scores for pair in pairs), "the policy plays an unavailable action")
         played = [scores[pair] for pair in pairs]
-        if plan.detour is None or plan.detour_chance is None:
+        if plan.mixing_action is None or plan.mixing_chance is None:
             return played
         negated = Values([-value for value in values.of])
-        for state in np.flatnonzero(plan.detour_chance).tolist():
-            pair, chance = (state, int(plan.detour[state])), plan.detour_chance[state]
+        for state in np.flatnonzero(plan.mixing_chance).tolist():
+            pair, chance = (state, int(plan.mixing_action[state])), plan.mixing_chance[state]
             require(pair in scores and 0 < chance <= 1, f"state {state} has an impossible detour")
             loss, weight = self.choices[pair].laws.maximum(negated), rational(chance)
             low, high = ((1 - weight) * end for end in played[state])

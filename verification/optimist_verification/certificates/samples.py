@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from optimist_reference.arrays import Integers
-from optimist_reference.job import Job
+from optimist_core.arrays import Integers
+from optimist_core.job import Job
 from optimist_verification.certificates.numbers import rational
 
 Pair = tuple[int, int]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from optimist_reference.algorithms.base import Algorithm
-from optimist_verification.bridge import models_of, plan_of, run_at
+from optimist_core.algorithms.base import Algorithm
 from optimist_verification.certificates import Episode
 from optimist_verification.certificates.numbers import rational
 from optimist_verification.certificates.plans import Checker
 from optimist_verification.certificates.samples import Pair, Sample
+from optimist_verification.differential.conversion import models_of, plan_of, run_at
 from optimist_verification.strategies import Snapshot
 
 

@@ -4,15 +4,16 @@ from collections import Counter
 
 from hypothesis import strategies as st
 
+from optimist_core.algorithms.base import Algorithm, Episodic, Optimistic
+from optimist_core.arrays import Floats
+from optimist_core.environments import garnet, riverswim
+from optimist_core.job import Job
+from optimist_core.task import PlanningRules
 from optimist_fast import runner as fast
 from optimist_reference import runner as reference
-from optimist_reference.algorithms.base import Algorithm, Episodic, Optimistic
-from optimist_reference.arrays import Floats
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.job import Job
-from optimist_reference.task import PlanningRules
-from optimist_verification import bookkeeping, differential
+from optimist_verification import bookkeeping
 from optimist_verification.claim import Effort, claim, for_all, require_close
+from optimist_verification.differential import episodic as differential
 from optimist_verification.replay import log_run, replay, steps_of
 from optimist_verification.strategies import (
     Snapshot,
@@ -148,7 +149,7 @@ def trajectories(effort: Effort) -> str:
 
 
 def same_trajectory(job: Job) -> None:
-    run = fast.stage_for(job).start(0, traced=True)
+    run = fast.run_factory(job).start(0, traced=True)
     run.finish()
     expected = list(reference.Run(job, 0).play(job.task.horizon))
     require_close(f"{job.algorithm}, step", steps_of(job, run.trace), expected)

@@ -1,11 +1,11 @@
 """The audit of a trace passes the learners here, and refutes one that is given the wrong name."""
 
-from optimist_fast.runner import stage_for
-from optimist_reference.algorithms.bandits import Bandit
-from optimist_reference.algorithms.base import Algorithm, Optimistic
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.mdp import MDP
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_core.environments import garnet, riverswim
+from optimist_core.mdp import MDP
+from optimist_fast.runner import run_factory
 from optimist_verification.audit.findings import Report
 from optimist_verification.audit.trace import Trace
 from optimist_verification.audit.traces import audit_trace
@@ -18,7 +18,7 @@ STEPS = 30_000
 
 def audit_run(player: Algorithm, named: Algorithm, mdp: MDP, seed: int) -> Report:
     job = unscored_job(player, mdp, STEPS, seed)
-    run = stage_for(job).start(0, traced=True)
+    run = run_factory(job).start(0, traced=True)
     run.finish()
     state, action, reward, _ = steps_of(job, run.trace).T
     return audit_trace(named, Trace.of(job.task, state, action, reward), explain=False)

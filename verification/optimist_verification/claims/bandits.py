@@ -6,7 +6,7 @@ from math import pi
 import numpy as np
 from hypothesis import strategies as st
 
-from optimist_reference.algorithms.bandits import (
+from optimist_core.algorithms.bandits import (
     KLUCB,
     UCB,
     UCB1,
@@ -16,14 +16,14 @@ from optimist_reference.algorithms.bandits import (
     Greedy,
     Thompson,
 )
-from optimist_reference.environments.bandits import bandit
+from optimist_core.environments.bandits import bandit
+from optimist_core.mdp import MDP
+from optimist_core.task import Task
 from optimist_reference.learners import elimination, ucb
-from optimist_reference.mdp import MDP
-from optimist_reference.task import Task
-from optimist_verification import bandits
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, claim, for_all, require
 from optimist_verification.claims.agreement import same_trajectory
+from optimist_verification.differential import bandits
 from optimist_verification.strategies import deltas
 from optimist_verification.subjects import unscored_job
 

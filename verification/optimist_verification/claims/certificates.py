@@ -6,18 +6,18 @@ from itertools import product
 
 import numpy as np
 
-from optimist_reference.algorithms.base import Optimistic
-from optimist_reference.algorithms.span_bounded import SCALPlus
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.environments.examples import three_state
-from optimist_reference.errors import PlanningError
-from optimist_reference.rounding import upper_bound_text
-from optimist_reference.task import PlanningRules, Task
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.span_bounded import SCALPlus
+from optimist_core.environments import garnet, riverswim
+from optimist_core.environments.examples import three_state
+from optimist_core.errors import PlanningError
+from optimist_core.rounding import upper_bound_text
+from optimist_core.task import PlanningRules, Task
 from optimist_verification.certificates import Episode, certify_run
 from optimist_verification.certificates.definitions import DEFINITIONS
+from optimist_verification.certificates.occupancy import optimistic_gain
 from optimist_verification.certificates.snapshots import certify_snapshot
 from optimist_verification.claim import Effort, claim, for_all, require
-from optimist_verification.occupancy import optimistic_gain
 from optimist_verification.strategies import Snapshot, snapshots
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -80,7 +80,7 @@ def late_snapshot(rng: np.random.Generator) -> Snapshot:
 
 def require_same_gain(algorithm: Optimistic, task: Task, episode: Episode) -> None:
     """The program knows no span bound, so where that binds it may only be higher."""
-    models, chance = episode.models, episode.plan.detour_chance
+    models, chance = episode.models, episode.plan.mixing_chance
     if isinstance(algorithm, SCALPlus):
         models = replace(models, reward_cap=np.inf)
     gain = optimistic_gain(models.optimistic_rewards, models.transitions, task.available)

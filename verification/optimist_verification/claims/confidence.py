@@ -1,13 +1,13 @@
 """The confidence sets hold with probability at least 1 − δ."""
 
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_core.environments import garnet, riverswim
+from optimist_core.mdp import MDP
 from optimist_fast.sets.radii import Radii
-from optimist_reference.algorithms.base import Optimistic
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.mdp import MDP
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, Refuted, claim, require
-from optimist_verification.coverage import Adjustment, count_misses, unchanged
+from optimist_verification.coverage.sampled import Adjustment, count_misses, unchanged
 from optimist_verification.subjects import optimistic_variants, unscored_job
 
 RISK = 1e-3

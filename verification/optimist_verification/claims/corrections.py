@@ -4,21 +4,21 @@ from fractions import Fraction
 
 import numpy as np
 
-from optimist_fast.known.iteration import value_iteration
-from optimist_fast.known.optimal import solve
+from optimist_core.algorithms.bandits import UCB1
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.colouring import Colouring, exact_colouring
+from optimist_core.environments.bandits import bandit
+from optimist_core.environments.grids import torus
+from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.mdp import MDP
+from optimist_fast.solvers.iteration import value_iteration
+from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
-from optimist_reference.algorithms.bandits import UCB1
-from optimist_reference.algorithms.span_bounded import UCCRL
-from optimist_reference.colouring import Colouring, exact_colouring
-from optimist_reference.environments.bandits import bandit
-from optimist_reference.environments.grids import torus
-from optimist_reference.environments.lower_bounds import lower_bound
 from optimist_reference.learners import ucrl3
-from optimist_reference.mdp import MDP
 from optimist_reference.secretary import secretary_best_cutoff, secretary_success
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
-from optimist_verification.paths import ever_outside
+from optimist_verification.coverage.paths import ever_outside
 from optimist_verification.theorems import play
 
 S, A, DELTA = 6, 2, 0.05

@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from optimist_fast.known import distances, optimal, policies
-from optimist_reference.arrays import Floats
-from optimist_reference.environments import ENVIRONMENTS
-from optimist_reference.known import optimal as reference_optimal
-from optimist_reference.known import policies as reference_policies
-from optimist_reference.mdp import MDP
+from optimist_core.arrays import Floats
+from optimist_core.environments import ENVIRONMENTS
+from optimist_core.mdp import MDP
+from optimist_fast.solvers import distances, optimal, policies
+from optimist_reference.solvers import optimal as reference_optimal
+from optimist_reference.solvers import policies as reference_policies
 from optimist_verification.claim import Effort, claim, require_close
 from optimist_verification.exact.checker import ExactSolution
 from optimist_verification.exact.search import solve_exactly

@@ -5,19 +5,19 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from optimist_reference.algorithms.bandits import KLUCB, UCB, UCB1, Elimination
-from optimist_reference.algorithms.base import Optimistic
-from optimist_reference.algorithms.span_bounded import SCALPlus
-from optimist_reference.mdp import MDP
-from optimist_reference.task import Task
-from optimist_verification.bandits import require_stated_radii
+from optimist_core.algorithms.bandits import KLUCB, UCB, UCB1, Elimination
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.span_bounded import SCALPlus
+from optimist_core.mdp import MDP
+from optimist_core.task import Task
 from optimist_verification.certificates.snapshots import certify_snapshot
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.misses import Part, Probe, bandit_miss
-from optimist_verification.mixture_shares import measured_shares
+from optimist_verification.coverage.exact import Part, Probe, bandit_miss
+from optimist_verification.coverage.mixture_shares import measured_shares
+from optimist_verification.coverage.union_bounds import arm_cost, cost, total_cost
+from optimist_verification.differential.bandits import require_stated_radii
 from optimist_verification.strategies import Snapshot
 from optimist_verification.subjects import unscored_job, variants_of
-from optimist_verification.union_bounds import arm_cost, cost, total_cost
 
 MEANS = (0, 1e-4, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1 - 1e-4, 1)
 LAWS = (

@@ -4,13 +4,13 @@ import numpy as np
 from flint import arb, ctx
 from hypothesis import strategies as st
 
-from optimist_fast.optimistic import Learner
-from optimist_reference.algorithms.kl_ucrl import KLUCRL
-from optimist_reference.arrays import Floats, Integers
+from optimist_core.algorithms.kl_ucrl import KLUCRL
+from optimist_core.arrays import Floats, Integers
+from optimist_fast.episodic import EpisodicLearner
 from optimist_reference.sets.kl import dual_maximum
-from optimist_verification.bridge import models_of, run_at
 from optimist_verification.claim import Effort, claim, for_all, require
-from optimist_verification.differential import fast_maxima, fit_sets
+from optimist_verification.differential.conversion import models_of, run_at
+from optimist_verification.differential.episodic import fast_maxima, fit_sets
 from optimist_verification.strategies import Snapshot, snapshots, value_vectors
 
 ACCURACY = 1e-12
@@ -45,7 +45,7 @@ def enclose_maximum(counts: Integers, radius: float, values: Floats) -> tuple[ar
         return low - product(high), high - product(high)
 
 
-def certify(learner: Learner, counts: Integers, values: Floats, maxima: Floats) -> int:
+def certify(learner: EpisodicLearner, counts: Integers, values: Floats, maxima: Floats) -> int:
     """`maxima` must be optimistic, and they and the reference's accurate. Counts the balls."""
     balls, slack = models_of(learner).transitions, ACCURACY * float(np.ptp(values))
     expected = dual_maximum(balls.centre, balls.radius, values)

@@ -8,14 +8,14 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from optimist_fast.known import distances, iteration, optimal, policies, structure
-from optimist_reference.arrays import Floats
-from optimist_reference.known import distances as reference_distances
-from optimist_reference.known import iteration as reference_iteration
-from optimist_reference.known import optimal as reference_optimal
-from optimist_reference.known import policies as reference_policies
-from optimist_reference.known import structure as reference_structure
-from optimist_reference.mdp import MDP
+from optimist_core.arrays import Floats
+from optimist_core.mdp import MDP
+from optimist_fast.solvers import distances, iteration, optimal, policies, structure
+from optimist_reference.solvers import distances as reference_distances
+from optimist_reference.solvers import iteration as reference_iteration
+from optimist_reference.solvers import optimal as reference_optimal
+from optimist_reference.solvers import policies as reference_policies
+from optimist_reference.solvers import structure as reference_structure
 from optimist_verification.claim import Effort, claim, for_all, require, require_close
 from optimist_verification.strategies import Tables, availability, model_tables
 

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_fast.known.optimal import solve
+from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_core.arrays import Floats
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.environments import riverswim
+from optimist_core.environments.grids import torus
+from optimist_core.environments.unit_interval import tilt, window
+from optimist_core.job import Job
+from optimist_core.mdp import MDP
 from optimist_fast.runner import run_all
-from optimist_reference.algorithms.base import Algorithm, Episodic
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.span_bounded import UCCRL, SpanBounded
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.arrays import Floats
-from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.environments import riverswim
-from optimist_reference.environments.grids import torus
-from optimist_reference.environments.unit_interval import tilt, window
-from optimist_reference.job import Job
-from optimist_reference.mdp import MDP
+from optimist_fast.solvers.optimal import solve
 from optimist_verification.claim import Effort, claim, require
 from optimist_verification.claims.agreement import same_trajectory
 from optimist_verification.subjects import unscored_job, variants_of

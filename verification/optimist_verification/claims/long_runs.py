@@ -10,20 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from optimist_fast import simulator
-from optimist_fast.bandits import loop
-from optimist_fast.bandits import runs as bandit_runs
-from optimist_fast.episodic_runs import Stage
-from optimist_fast.runner import stage_for
-from optimist_reference.algorithms.bandits import UCB1, Bandit, Elimination, Thompson
-from optimist_reference.algorithms.base import Algorithm, Episodic
-from optimist_reference.algorithms.span_bounded import UCCRL
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.arrays import Integers
-from optimist_reference.continuous import ContinuousMDP
-from optimist_reference.environments.bandits import bandit
-from optimist_reference.job import Job, Record
-from optimist_reference.mdp import MDP
+from optimist_core.algorithms.bandits import UCB1, Bandit, Elimination, Thompson
+from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_core.arrays import Integers
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.environments.bandits import bandit
+from optimist_core.job import Job, Record
+from optimist_core.mdp import MDP
+from optimist_fast.runner import run_factory
+from optimist_fast.simulation import bandit_loop as loop
+from optimist_fast.simulation import bandit_runs, simulator
+from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_verification import bookkeeping, manual
 from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.subjects import unscored_job, variants_of
@@ -70,7 +69,7 @@ def drifting_job(horizon: int, seed: int) -> Job:
 def finish_soundly(job: Job, run: Any) -> tuple[Integers, Record]:
     """The counts of the outcomes, and the record."""
     record = run.finish()
-    counts = (run.history if isinstance(job.algorithm, Bandit) else run.walk).counts
+    counts = (run.history if isinstance(job.algorithm, Bandit) else run.simulator).counts
     bookkeeping.require_balance(job.mdp, counts, job.task.horizon)
     bookkeeping.require_record(job, counts, record)
     return counts, record
@@ -79,7 +78,7 @@ def finish_soundly(job: Job, run: Any) -> tuple[Integers, Record]:
 @claim("Long runs: every step follows from the last, and from the model's stream", "tested")
 def steps(effort: Effort) -> str:
     job = scored_job(UCRL2(), rarely_home(), effort.size(2**23, 2**25), effort.seed)
-    run = Stage(job).start(0, traced=True)
+    run = RunFactory(job).start(0, traced=True)
     starts = list(run.episodes())
     bookkeeping.require_stated_draws(job, 0, run.trace)
     bookkeeping.require_stated_episodes(job, run.trace, starts)
@@ -87,7 +86,7 @@ def steps(effort: Effort) -> str:
     looks = np.sum((np.diff([*starts, job.task.horizon + 1]) - 1) // LOOK)
     require(looks > 0, "no episode was long enough for a look")
     pulls = scored_job(UCB1(), many_arms(), LOOK + MORE_STEPS, effort.seed)
-    pulled = stage_for(pulls).start(0, traced=True)
+    pulled = run_factory(pulls).start(0, traced=True)
     require_close("counts", finish_soundly(pulls, pulled)[0], _counted(pulls, pulled.trace))
     bookkeeping.require_stated_draws(pulls, 0, pulled.trace)
     return (
@@ -105,7 +104,7 @@ def require_same_when_paused(job: Job, every: int) -> None:
     horizon = job.task.horizon
     paused = replace(job, times=np.append(np.arange(every, horizon, every), horizon))
     (counts, record), (expected, other) = (
-        finish_soundly(one, stage_for(one).start(0)) for one in (job, paused)
+        finish_soundly(one, run_factory(one).start(0)) for one in (job, paused)
     )
     require(
         np.array_equal(counts, expected) and record.episodes == other.episodes,
@@ -154,15 +153,15 @@ def certain_rewards(*rewards: float) -> MDP:
 
 def continue_episodic(learner: Episodic, played: int) -> None:
     job = scored_job(learner, certain_rewards(0.75), played + MORE_STEPS, seed=0)
-    run = Stage(job).start(0)
+    run = RunFactory(job).start(0)
     require_wide_numbers(run)
     next(run.episodes())  # the first episode is made to have played all those steps
-    run.walk.counts[0] = run.walk.position[simulator.STEPS] = played
-    run.walk.budget[0] = 0
+    run.simulator.counts[0] = run.simulator.position[simulator.STEPS] = played
+    run.simulator.budget[0] = 0
     episodes, statistics = finish_soundly(job, run)[1].episodes, run.learner.statistics
     require_close(
         f"{learner} after {played:,} steps: episodes, budget, visits, samples and learned",
-        [episodes, *run.walk.budget, *statistics.visits, *statistics.samples, *run.learned],
+        [episodes, *run.simulator.budget, *statistics.visits, *statistics.samples, *run.learned],
         [2, int(manual.episode_budget(learner.name, played)) - MORE_STEPS, played, played, played],
     )
 
@@ -170,7 +169,7 @@ def continue_episodic(learner: Episodic, played: int) -> None:
 def continue_bandit(rule: Bandit, pulls: int) -> None:
     rewards = np.array([0.25, 0.75])
     job = scored_job(rule, certain_rewards(*rewards), 2 * pulls + MORE_STEPS, seed=0)
-    run = bandit_runs.Stage(job).start(0)
+    run = bandit_runs.RunFactory(job).start(0)
     require_wide_numbers(run)
     run.history.counts[:] = run.arms.pulls[:] = pulls
     run.history.position[loop.STEPS], run.arms.totals[:] = 2 * pulls, pulls * rewards
@@ -191,7 +190,7 @@ def large_counts(effort: Effort) -> str:
             continue_bandit(rule, played)
     for algorithm in [UCRL2(), Elimination()] * effort.full:
         job = scored_job(algorithm, certain_rewards(0.25, 0.75), 2**32 + 2**24, effort.seed)
-        finish_soundly(job, stage_for(job).start(0))
+        finish_soundly(job, run_factory(job).start(0))
     return (
         f"{len(learners) + len(rules)} variants play {MORE_STEPS:,} steps from counts set near "
         "2^24, 2^31, 2^32 and 5e11" + "; each loop also plays over 2^32 steps from 0" * effort.full

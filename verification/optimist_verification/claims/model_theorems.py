@@ -3,10 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from optimist_fast.known.distances import diameters, effective_support
-from optimist_fast.known.optimal import solve
-from optimist_fast.known.structure import is_communicating
-from optimist_reference.mdp import MDP
+from optimist_core.mdp import MDP
+from optimist_fast.solvers.distances import diameters, effective_support
+from optimist_fast.solvers.optimal import solve
+from optimist_fast.solvers.structure import is_communicating
 from optimist_verification.claim import Effort, claim, for_all, require, require_close
 from optimist_verification.strategies import Tables, model_tables
 from optimist_verification.theorems import ROUNDING, share_of_diameter

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from optimist_core.arrays import Floats, Integers
+from optimist_core.mdp import MDP
 from optimist_fast.compiling import entry
-from optimist_fast.sampling import World, empty_lanes, make_world
-from optimist_fast.simulator import Walk, assign, play, start_walk
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.mdp import MDP
+from optimist_fast.simulation.sampling import OutcomeTable, empty_columns, make_outcome_table
+from optimist_fast.simulation.simulator import SimulatorState, assign, play, start_simulator
 from optimist_verification import manual
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, claim, require
@@ -31,17 +31,19 @@ def awkward_chain() -> MDP:
 
 def fast_outcomes(mdp: MDP, steps: int, seed: int) -> Integers:
     """The outcome of each step of a model with one action."""
-    world = make_world(mdp)
-    walk = start_walk(mdp, empty_lanes(world, mdp.states), mdp.states, steps)
-    _wander(world, walk, np.random.default_rng(seed))
-    return walk.trace.astype(np.int64)
+    outcome_table = make_outcome_table(mdp)
+    simulator = start_simulator(mdp, empty_columns(outcome_table, mdp.states), mdp.states, steps)
+    _wander(outcome_table, simulator, np.random.default_rng(seed))
+    return simulator.trace.astype(np.int64)
 
 
 @entry
-def _wander(world: World, walk: Walk, rng: np.random.Generator) -> None:
-    for state in range(len(walk.pair)):
-        assign(world, walk, state, state, state, len(walk.trace))
-    play(world, walk, None, rng, rng, len(walk.trace))
+def _wander(
+    outcome_table: OutcomeTable, simulator: SimulatorState, rng: np.random.Generator
+) -> None:
+    for state in range(len(simulator.pair)):
+        assign(outcome_table, simulator, state, state, state, len(simulator.trace))
+    play(outcome_table, simulator, None, rng, rng, len(simulator.trace))
 
 
 def require_frequencies(what: str, draws: Integers, law: Floats) -> None:

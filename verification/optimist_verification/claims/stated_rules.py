@@ -7,16 +7,16 @@ from itertools import product
 
 import numpy as np
 
+from optimist_core.algorithms.bandits import Greedy, Thompson
+from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.posterior import PSRL
+from optimist_core.algorithms.ucrl import UCRL2
+from optimist_core.arrays import Floats, Integers
+from optimist_core.environments.bandits import bandit
+from optimist_core.job import Job
+from optimist_core.mdp import MDP
 from optimist_fast import runner as fast
 from optimist_reference import runner as reference
-from optimist_reference.algorithms.bandits import Greedy, Thompson
-from optimist_reference.algorithms.base import Algorithm, Episodic
-from optimist_reference.algorithms.posterior import PSRL
-from optimist_reference.algorithms.ucrl import UCRL2
-from optimist_reference.arrays import Floats, Integers
-from optimist_reference.environments.bandits import bandit
-from optimist_reference.job import Job
-from optimist_reference.mdp import MDP
 from optimist_reference.statistics import Statistics
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
@@ -37,7 +37,7 @@ json.dump((result.times * max(means) - result.regret).tolist(), sys.stdout)
 
 
 def steps_in_both_twins(job: Job, index: int) -> tuple[Floats, Floats]:
-    run = fast.stage_for(job).start(index, traced=True)
+    run = fast.run_factory(job).start(index, traced=True)
     run.finish()
     return steps_of(job, run.trace), np.array([*reference.Run(job, index).play(job.task.horizon)])
 

@@ -5,22 +5,22 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist_fast.episodic_runs import Stage
-from optimist_fast.known.distances import diameters
-from optimist_fast.known.optimal import solve
+from optimist_core.algorithms.bandits import UCB, UCB1
+from optimist_core.algorithms.base import Episodic, Optimistic
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import SpanBounded
+from optimist_core.algorithms.ucrl import UCRL2, UCRL3
+from optimist_core.environments import garnet, riverswim
+from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import three_state
+from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.job import Job
+from optimist_core.mdp import MDP
+from optimist_core.task import PlanningRules
+from optimist_fast.simulation.episodic_runs import RunFactory
+from optimist_fast.solvers.distances import diameters
+from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
-from optimist_reference.algorithms.bandits import UCB, UCB1
-from optimist_reference.algorithms.base import Episodic, Optimistic
-from optimist_reference.algorithms.coloured import ColoredUCRL2
-from optimist_reference.algorithms.span_bounded import SpanBounded
-from optimist_reference.algorithms.ucrl import UCRL2, UCRL3
-from optimist_reference.environments import garnet, riverswim
-from optimist_reference.environments.bandits import bandit
-from optimist_reference.environments.examples import three_state
-from optimist_reference.environments.lower_bounds import lower_bound
-from optimist_reference.job import Job
-from optimist_reference.mdp import MDP
-from optimist_reference.task import PlanningRules
 from optimist_verification import manual, theorems
 from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.subjects import unscored_job, variants_of
@@ -89,7 +89,7 @@ def episode_count(effort: Effort) -> str:
         for horizon in horizons
     }
     share = max(
-        theorems.share_of_episode_bound(algorithm, job, Stage(job).start(0).finish().episodes)
+        theorems.share_of_episode_bound(algorithm, job, RunFactory(job).start(0).finish().episodes)
         for job, algorithm in jobs.items()
     )
     return (
@@ -166,7 +166,7 @@ def unavoidable_regret(effort: Effort) -> str:
                 Job(algorithm, mdp, solution.gaps, np.array([horizon]), DELTA, effort.seed)
                 for mdp, solution in family
             ]
-            records = [Stage(job).start(run).finish() for run, job in enumerate(jobs)]
+            records = [RunFactory(job).start(run).finish() for run, job in enumerate(jobs)]
             pseudo_regret = np.ravel([record.pseudo_regret for record in records])
             theorems.require_regret_above(pseudo_regret, bound, span)
             least = min(least, pseudo_regret.mean())

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from optimist_reference.arrays import Flags, Integers
+from optimist_core.arrays import Flags, Integers
 from optimist_reference.learners.kl_ucrl import constants
 from optimist_reference.learners.ucrl2b import bernstein_radius
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.count_paths import ever_rejected
-from optimist_verification.paths import ever_outside
+from optimist_verification.coverage.count_paths import ever_rejected
+from optimist_verification.coverage.paths import ever_outside
 
 S, A, DELTA = 3, 2, 0.05
 MEANS = (0.01, 0.1, 0.5)

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from optimist_reference.errors import PlanningError
+from optimist_core.errors import PlanningError
 from optimist_verification.exact.model import Action, Model
 
 _LEVEL = (Fraction(0),) * 3

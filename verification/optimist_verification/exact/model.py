@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optimist_reference.errors import InputError
-from optimist_reference.mdp import MDP
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
 
 MAX_STATES, MAX_TRANSITIONS, MAX_DIGITS = 100, 5000, 1000
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from optimist_reference.arrays import Flags
-from optimist_reference.known.structure import reachable, recurrent_classes
-from optimist_reference.mdp import MDP
-from optimist_reference.options import checked
+from optimist_core.arrays import Flags
+from optimist_core.mdp import MDP
+from optimist_core.options import checked
+from optimist_reference.solvers.structure import reachable, recurrent_classes
 from optimist_verification.exact.checker import ExactSolution, check
 from optimist_verification.exact.model import Model, rational_model
 

@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 from typing import Any
 
-from optimist_fast.ranking import rank_states
+from optimist_fast.sets.ranking import rank_states
 from optimist_verification.proofs.executor import assume, prove
 from optimist_verification.proofs.memory import Array
 from optimist_verification.proofs.reals import symbols

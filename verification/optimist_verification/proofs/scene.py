@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optimist_fast.ranking import new_ranking, rank_states
+from optimist_fast.sets.ranking import new_ranking, rank_states
 from optimist_verification.proofs.executor import Truth, all_of, assume, new_name, prefer
 from optimist_verification.proofs.memory import Array, lifted
 from optimist_verification.proofs.reals import Real, coefficients, real, symbol, symbols

@@ -8,8 +8,8 @@ import numpy as np
 
 from optimist_fast.compiling import implements
 from optimist_fast.planners import evi, scopt
-from optimist_fast.ranking import Ranking
 from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.ranking import Ranking
 from optimist_verification.proofs.executor import assume, prove
 from optimist_verification.proofs.memory import Array
 from optimist_verification.proofs.reals import Real, symbol, symbols
@@ -68,14 +68,16 @@ def mixture_earns_the_ceiling(order: tuple[int, ...], available: tuple[bool, ...
     best = [max(scores[pair] for pair in pairs) for pairs in choices]
     ceiling = min(best) + SPAN
     for state, (pairs, chance) in enumerate(zip(choices, chances, strict=True)):
-        greedy, detour = (state * actions + policy[lane + state] for lane in (0, scene.states))
-        prove("both actions are available", greedy in pairs, detour in pairs)
+        greedy, mixing_action = (
+            state * actions + policy[column + state] for column in (0, scene.states)
+        )
+        prove("both actions are available", greedy in pairs, mixing_action in pairs)
         prove("the first is greedy", scores[greedy] >= best[state] - tolerance)
         if best[state] <= ceiling + tolerance:
             prove("without an excess there is no detour", chance == 0)
             continue
         least = min(worst[pair] for pair in pairs)
-        prove("the detour has the least worst case", worst[detour] <= least + tolerance)
+        prove("the detour has the least worst case", worst[mixing_action] <= least + tolerance)
         prove("its chance is a probability", chance >= 0, chance <= 1)
         prove("the mixture earns θ", (1 - chance) * best[state] + chance * least == ceiling)
 
@@ -102,7 +104,7 @@ def _plan(scene: Scene, sets: AnySets, scores: list[Any], tolerance: Real) -> tu
 
     with patch.object(scopt, "evi", last_sweep):
         evi.solve(planner, models, statistics, plan, precision)
-    return planner.detour_chance, plan.policy
+    return planner.mixing_chance, plan.policy
 
 
 def _planner(states: int) -> Any:

@@ -1,0 +1,135 @@
+"""The learners' speed, in draws per step and against peers. Each function yields a table."""
+
+import time
+
+import numpy as np
+import peers
+from clock import draws_per_step, seconds, seconds_per_run
+
+import optimist
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.bandits import Bandit
+from optimist_core.algorithms.base import Episodic
+from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
+
+RIVERS = ("riverswim:states=6", "riverswim:states=25")
+FAMILY_MODELS = (
+    "riverswim:states=25",
+    "two-room:noise=bernoulli",
+    "garnet:states=100,seed=11,noise=bernoulli",
+    "riverswim:states=100",
+)
+PEER_MODELS = (*RIVERS, "four-room", "garnet:states=100")
+PEER_NAMES = {
+    "ucrl2": "UCRL2",
+    "ucrl3": "UCRL3",
+    "ucrl2b": "UCRL2B",
+    "kl-ucrl": "KLUCRL",
+    "psrl": "PSRL",
+}
+
+
+def core():
+    """Draws per step of UCRL2 and UCRL3. Targets: 2 for 16 runs of 1e7, 3.5 for one run of 1e8."""
+    yield "algorithm", "model", "16 runs of 1e7", "1 run of 1e8"
+    for algorithm in ("ucrl2", "ucrl3"):
+        for model in (*RIVERS, *(f"{river},variant=bourel" for river in RIVERS)):
+            sizes = ((10**7, 16), (10**8, 1))
+            yield algorithm, model, *(draws_per_step(algorithm, model, *size, 2) for size in sizes)
+
+
+def cores():
+    """Two threads against one, by the wall clock, for 32 runs of 1e7 steps. Target: 1.8."""
+    yield "algorithm", "model", "speed-up", "same numbers"
+    for algorithm in ("ucrl2", "ucrl3"):
+        for model in RIVERS:
+            (one, regret), (two, again) = (_on_threads(algorithm, model, jobs) for jobs in (1, 2))
+            yield algorithm, model, one / two, np.array_equal(regret, again)
+
+
+def _on_threads(algorithm, model, jobs):
+    def work():
+        return optimist.run(algorithm, model, 10**7, 32, jobs=jobs).regret
+
+    regret = work()
+    return seconds(work, 3, time.perf_counter), regret
+
+
+def family():
+    """Draws per step for 8 runs of 1e8 steps. Target: 3. A span bound is the true span."""
+    yield "algorithm", *FAMILY_MODELS
+    for name, kind in ALGORITHMS.items():
+        if issubclass(kind, Episodic) and kind is not UCCRL:
+            yield name, *(_long_runs(kind, optimist.make(model)) for model in FAMILY_MODELS)
+
+
+def _long_runs(kind, mdp):
+    options = {"span": np.ptp(optimist.solve(mdp).bias)} if issubclass(kind, SpanBounded) else {}
+    return draws_per_step(kind(**options), mdp, 10**8, 8, repeat=1)
+
+
+def continuous():
+    """Draws per step of UCCRL for 2 runs of 1e8 steps. Target: 3."""
+    yield "model", "draws"
+    for name in ("tilt", "window"):
+        model = optimist.make(name)
+        yield name, draws_per_step(UCCRL(span=model.bias_span), model, 10**8, 2, repeat=1)
+
+
+def against_statisticalrl():
+    """Times faster than statisticalrl-learners 2.2507. Targets: 500 at T = 1e5, 1000 at 1e6.
+
+    Ours is the mean of 8 runs. The peer makes one, and is stopped after 1200 times our time at
+    1e6 (2 minutes for UCRL2 and UCRL3 on RiverSwim); ">" marks a run that it did not finish.
+    """
+    horizons = (10**5, 10**6)
+    yield "algorithm", "model", "ours at 1e6, ms", "T = 1e5", "T = 1e6"
+    for algorithm, name in PEER_NAMES.items():
+        for model in PEER_MODELS:
+            mdp = optimist.make(model)
+            ours = [seconds_per_run(algorithm, mdp, horizon, 8) for horizon in horizons]
+            headline = model in RIVERS and algorithm in ("ucrl2", "ucrl3")
+            allowance = 120 if headline else 1200 * ours[-1]
+            theirs = peers.ask(
+                "statisticalrl",
+                name=name,
+                transitions=mdp.transitions.toarray().reshape(*mdp.rewards.shape, -1).tolist(),
+                rewards=mdp.rewards.tolist(),
+                horizons=horizons,
+                allowance=allowance,
+            )
+            ratios = (_ratio(*both, allowance) for both in zip(theirs, ours, strict=True))
+            yield algorithm, model, 1e3 * ours[-1], *ratios
+
+
+def _ratio(theirs, ours, allowance):
+    return f"> {allowance / ours:,.0f}" if theirs is None else f"{theirs / ours:,.0f}"
+
+
+def bandits():
+    """Draws per step at T = 1e7 (1e6 where marked *). Target for UCB1 on even means: 5.
+
+    Even means lie in [0.1, 0.9], and rare ones in [0.001, 0.01].
+    """
+    spans = {"even": (0.1, 0.9), "rare": (0.001, 0.01)}
+    models = {
+        f"{arms} {kind}": optimist.bandit(means=np.linspace(*span, arms).tolist())
+        for kind, span in spans.items()
+        for arms in (10, 100)
+    }
+    yield "rule", *models
+    for name, kind in ALGORITHMS.items():
+        if issubclass(kind, Bandit):
+            slow = name in ("kl-ucb", "thompson")
+            horizon, label = (10**6, f"{name}*") if slow else (10**7, name)
+            yield label, *(draws_per_step(name, mdp, horizon, 2, 1) for mdp in models.values())
+
+
+def against_smpybandits():
+    """KL-UCB, times faster than SMPyBandits 0.9.7 with its numba on, at T = 1e6. Target: 300."""
+    yield "arms", "ours, ms", "times faster"
+    for arms in (10, 100):
+        means = np.linspace(0.1, 0.9, arms).tolist()
+        ours = seconds_per_run("kl-ucb:c=0", optimist.bandit(means=means), 10**6, 4)
+        (theirs,) = peers.ask("smpybandits", means=means, horizons=[10**6], allowance=120)
+        yield arms, 1e3 * ours, _ratio(theirs, ours, 120)

@@ -1,0 +1,71 @@
+"""An episodic learner: statistics, plausible models and a planner."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.arrays import Floats
+from optimist_core.task import Task
+from optimist_fast.compiling import generic, inlined
+from optimist_fast.planners.evi import PLANS, Plan, no_plan, solve
+from optimist_fast.sets.plausible import PlausibleModels, all_models, fit
+from optimist_fast.statistics import Layout, Statistics, no_statistics
+
+
+class EpisodicLearner(NamedTuple):
+    statistics: Statistics
+    models: PlausibleModels
+    planner: Any
+    plan: Plan
+    mixing_chance: Floats | None  # [S], if the policy is randomised
+    growth: float
+    precision_power: float  # an episode that starts at time t plans to within 1/t^power
+
+
+def make_learner(algorithm: Algorithm, task: Task, layout: Layout) -> EpisodicLearner:
+    learner: EpisodicLearner = algorithm.module_in("optimist_fast").build(algorithm, task, layout)
+    return learner
+
+
+def assemble(
+    algorithm: Episodic,
+    task: Task,
+    layout: Layout,
+    variant: Any,
+    transitions: Any,
+    planner: Any,
+    precision_power: float = 0.5,
+) -> EpisodicLearner:
+    mixing_chance = getattr(planner, "mixing_chance", None)
+    columns = task.states * (1 if mixing_chance is None else 2)
+    return EpisodicLearner(
+        no_statistics(layout),
+        all_models(task, variant, transitions),
+        planner,
+        no_plan(task, len(layout.successor), columns, algorithm.tie_tolerance),
+        mixing_chance,
+        float(algorithm.growth),
+        float(precision_power),
+    )
+
+
+@generic
+def renew(
+    variant: Any,
+    models: PlausibleModels,
+    statistics: Statistics,
+    time: int,
+    rng: np.random.Generator,
+) -> None:
+    """Make the models to plan in."""
+    fit(models, statistics, time)
+
+
+@inlined
+def replan(learner: EpisodicLearner, time: int, rng: np.random.Generator) -> None:
+    """Plan for an episode that starts at `time`, counted from 1."""
+    renew(learner.models.variant, learner.models, learner.statistics, time, rng)
+    precision = float(time) ** -learner.precision_power
+    solve(learner.planner, learner.models, learner.statistics, learner.plan, precision)
+    learner.plan.tally[PLANS] += 1

@@ -1,0 +1,1 @@
+"""The compiled loops that play a learner against a model."""

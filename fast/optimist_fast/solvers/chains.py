@@ -1,0 +1,115 @@
+"""The long run of a Markov chain with rewards, periodic or multichain as it may be."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from optimist_core.arrays import Floats, Integers
+from optimist_fast.solvers import series
+from optimist_fast.solvers.inverses import DENSE_STATES
+from optimist_fast.solvers.linear import Equations
+from optimist_fast.solvers.moves import Moves, Values
+from optimist_fast.solvers.structure import nearest, recurrent_classes
+
+SAME_GAIN = 2.0**-47
+SMALL_MODEL = 500
+
+
+class Poisson(NamedTuple):
+    """g = P*r, and an h with g + h = r + Ph that is the bias plus one constant, 0 if `centred`."""
+
+    gain: Values
+    values: Values
+    centred: bool
+
+
+class Chain:
+    """A state is *settled* if it is known to end in one class, and *undecided* otherwise.
+
+    With `least`, the size of the smallest reward, no state is held to the precision of another's
+    rewards. Then only recurrent states are settled, so that a transient one is never an anchor.
+    """
+
+    def __init__(self, moves: Moves, least: float | None = None) -> None:
+        self.moves, self.least = moves, least
+
+    @cached_property
+    def classes(self) -> Integers:
+        return recurrent_classes(self.moves)
+
+    @cached_property
+    def settled(self) -> Equations:
+        group = (
+            self.classes if self.least or self.classes.max() > 0 else np.zeros_like(self.classes)
+        )
+        return Equations(self.moves, group >= 0, group)
+
+    @cached_property
+    def undecided(self) -> Equations | None:
+        outside = ~self.settled.system.inside
+        return Equations(self.moves, outside) if outside.any() else None
+
+    def poisson(self, reward: Floats) -> Poisson:
+        floor, large = self._floor(reward), self.moves.states > DENSE_STATES and not self.least
+        if large and (summed := series.gain_and_bias(self.moves.matrix, reward, floor)):
+            return Poisson(*summed, centred=True)
+        gain, values = self._gain(reward)
+        if self.undecided:
+            excess = reward - gain.high - gain.low
+            _, values = self.undecided.solve(excess, values, floor)
+        if self.classes.max() > 0:
+            return Poisson(gain, self._centred(values), centred=True)
+        return Poisson(gain, values, centred=False)
+
+    def bias(self, found: Poisson) -> Floats:
+        """The h with P*h = 0."""
+        return (found.values if found.centred else self._centred(found.values)).high
+
+    def gain(self, reward: Floats) -> Values:
+        return self._gain(reward)[0]
+
+    def unit(self, reward: Floats) -> Floats:
+        """The size [S] of the rewards that each state's gain is an average of."""
+        if self.least is None:
+            return np.ones_like(reward)
+        return np.abs(self.gain(np.abs(reward)).high) + self.least
+
+    def long_run(self, start: int) -> Floats:
+        """The share of time in each state: row `start` of P*."""
+        arriving = np.zeros(self.moves.states)
+        arriving[start] = 1
+        if self.undecided and self.classes[start] < 0:
+            arriving = np.asarray(self.moves.matrix.T @ self.undecided.balance(arriving))
+        return np.where(self.classes >= 0, self.settled.balance(arriving), 0)
+
+    def _centred(self, values: Values) -> Values:
+        offset = self.gain(values.high)
+        return values.plus(-offset.high).plus(-offset.low)
+
+    def _gain(self, reward: Floats) -> tuple[Values, Values]:
+        zeros = np.zeros_like(reward)
+        gain, relative = self.settled.solve(reward, Values.of(zeros), self._floor(reward))
+        if self.undecided:
+            # This start is exact for a state that can end in only one class.
+            ending = nearest(self.moves, self.classes >= 0)
+            gain = Values(gain.high[ending], gain.low[ending])
+            # A tiny floor: however rarely a state is left, its gain is that of where it ends up.
+            floor = 1e-30 * (self.least or np.abs(gain.high).max())
+            _, gain = self.undecided.solve(zeros, gain, floor)
+        return gain, relative
+
+    def _floor(self, reward: Floats) -> float:
+        """The bias is off by residual × mixing time, so go further where that is cheap."""
+        size = self.least or float(np.abs(reward).max())
+        return size * (1e-12 if self.moves.states <= SMALL_MODEL else 1)
+
+
+def merge_close(gains: Floats, unit: Floats) -> Floats:
+    """Give one value to gains that differ only by the rounding of rewards of size `unit` [S]."""
+    if gains.min() == gains.max():
+        return gains
+    levels, first = np.unique(gains, return_index=True)
+    close = SAME_GAIN * np.minimum(unit[first][1:], unit[first][:-1])
+    levels = levels[np.append(True, np.diff(levels) > close)]
+    return np.asarray(levels[np.searchsorted(levels, gains, side="right") - 1])

@@ -1,0 +1,77 @@
+"""The improvement step of policy iteration, and policy iteration for a total reward."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_fast.solvers.linear import Equations, IllConditioned
+from optimist_fast.solvers.moves import Values
+from optimist_fast.solvers.scaled import Scaled
+
+TIE = 1e-13
+
+MODEST_VALUES = 16
+CLEAR_MARGIN = 1e-9
+
+RESCUE_HORIZONS = (1e4, 1e8, 1e12)
+"""A poor policy can mix exponentially slowly. Discounting gets past it, as it bounds all values."""
+
+
+class Criterion(NamedTuple):
+    """By how much each action [S, A] beats the current one, and how much of that is a tie."""
+
+    advantage: Floats
+    tolerance: Floats | float
+
+    @property
+    def tied(self) -> Flags:
+        return np.abs(self.advantage) <= self.tolerance
+
+    def switch(self, policy: Integers, allowed: Flags) -> Integers | None:
+        """The improved policy, or None if no allowed action is better."""
+        better = allowed & (self.advantage > self.tolerance)
+        if not better.any():
+            return None
+        return np.where(
+            better.any(axis=1), np.where(better, self.advantage, 0).argmax(axis=1), policy
+        )
+
+
+def by_values(
+    model: Scaled, policy: Integers, rewards: Floats, values: Values, unit: float = 1.0
+) -> Criterion:
+    """Compare actions by r + Pu.
+
+    The plain product rounds in proportion to u. It serves if u is modest and no action is close.
+    """
+    if np.abs(values.high).max() <= MODEST_VALUES * unit:
+        advantage = model.over_chosen(model.worth(rewards, values.high), policy)
+        plain = Criterion(advantage, CLEAR_MARGIN * unit)
+        if np.count_nonzero(plain.tied) == len(policy):
+            return plain
+    drift, size = map(model.table, model.moves.drift(values))
+    return Criterion(
+        model.over_chosen(rewards + drift, policy),
+        TIE * (unit + size + model.chosen(size, policy)[:, None]),
+    )
+
+
+def best_total(
+    model: Scaled, rewards: Floats, allowed: Flags, policy: Integers, leak: float = 0.0
+) -> tuple[Integers, Floats]:
+    """Maximise the reward until a state with no allowed action, or until stopped at rate `leak`.
+
+    Returns the policy and its values. With no leak, `policy` must surely reach such a state.
+    """
+    inside, seen = np.asarray(allowed.any(axis=1)), set()
+    values = Values.of(np.zeros(model.mdp.states))
+    while policy.tobytes() not in seen:
+        seen.add(policy.tobytes())
+        equations = Equations(model.moves_of(policy), inside, leak=leak)
+        _, values = equations.solve(model.chosen(rewards, policy), values, 1.0)
+        better = by_values(model, policy, rewards, values).switch(policy, allowed)
+        if better is None:
+            return policy, values.high
+        policy = better
+    raise IllConditioned

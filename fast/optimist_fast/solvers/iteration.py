@@ -1,0 +1,16 @@
+"""Plain value iteration, for looking at its iterates."""
+
+import numpy as np
+
+from optimist_core.mdp import MDP
+from optimist_core.solution import Iterates
+from optimist_fast.solvers.scaled import greatest
+
+
+def value_iteration(mdp: MDP, sweeps: int) -> Iterates:
+    values = np.zeros((sweeps + 1, mdp.states))
+    rewards = np.where(mdp.available, mdp.rewards, -np.inf)
+    for sweep in range(sweeps):
+        worth = rewards + (mdp.transitions @ values[sweep]).reshape(rewards.shape)
+        values[sweep + 1] = greatest(worth)
+    return Iterates(values, worth.argmax(axis=1))

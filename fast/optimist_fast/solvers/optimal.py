@@ -1,0 +1,158 @@
+"""Optimal gain and bias, by policy iteration on three nested criteria.
+
+For the current policy let g be its gain, h its bias, and w its bias when it is paid −h. An action
+is better if it raises, in this order, Pg, then r + Ph, then Pw. The first two make the gain
+optimal, and the third the bias.
+"""
+
+import contextlib
+
+import numpy as np
+
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_core.mdp import MDP
+from optimist_core.solution import Solution
+from optimist_fast.solvers import many_digits
+from optimist_fast.solvers.chains import Chain, Poisson, merge_close
+from optimist_fast.solvers.guesses import first_guess
+from optimist_fast.solvers.improvement import RESCUE_HORIZONS, TIE, Criterion, best_total, by_values
+from optimist_fast.solvers.linear import IllConditioned
+from optimist_fast.solvers.moves import Values
+from optimist_fast.solvers.scaled import Scaled, dwarfed, has_outliers, modest_cap
+from optimist_fast.solvers.structure import is_communicating
+from optimist_fast.solvers.units import by_local_values
+
+FAINTEST = 1e-30
+"""The least difference between two states' gains that `Values` still shows."""
+
+
+def solve(mdp: MDP) -> Solution:
+    """The optimal gain, the optimal bias, a policy that has both, and the gaps."""
+    if not has_outliers(mdp):
+        with contextlib.suppress(IllConditioned):
+            solution = _with_rescues(Scaled(mdp))
+            if not dwarfed(mdp, solution.gain):
+                return solution
+    model, policy = Scaled(mdp, local=True), _guess_with_modest_rewards(mdp)
+    with contextlib.suppress(IllConditioned), np.errstate(over="ignore", invalid="ignore"):
+        return _iterate(model, policy, TIE)
+    return many_digits.solve(model, policy)
+
+
+def _guess_with_modest_rewards(mdp: MDP) -> Integers:
+    capped = Scaled(mdp, cap=modest_cap(mdp))
+    try:
+        return _with_rescues(capped).policy
+    except IllConditioned:
+        return first_guess(capped)
+
+
+def _with_rescues(model: Scaled) -> Solution:
+    policy = first_guess(model)
+    for horizon in RESCUE_HORIZONS:
+        with contextlib.suppress(IllConditioned):
+            return _iterate(model, policy, TIE)
+        policy, _ = best_total(model, model.rewards, model.mdp.available, policy, 1 / horizon)
+    # Policy iteration goes round in circles if what it takes for a tie in gain is a faint loss.
+    return _iterate(model, policy, FAINTEST)
+
+
+def _iterate(model: Scaled, policy: Integers, same_gain: float) -> Solution:
+    available, seen = model.mdp.available, set()
+    while policy.tobytes() not in seen:
+        seen.add(policy.tobytes())
+        chain = Chain(model.moves_of(policy), model.least)
+        reward = model.chosen(model.rewards, policy)
+        found, unit = chain.poisson(reward), chain.unit(reward)
+        gain = found.gain
+        by_gain = _by_gain(model, policy, gain, same_gain, unit)
+        by_bias = _by_bias(model, policy, found, unit)
+        keeps_gain = available & by_gain.tied
+        conserving = keeps_gain & by_bias.tied
+        better = by_gain.switch(policy, available)
+        if better is None:
+            better = by_bias.switch(policy, keeps_gain)
+        if better is None:
+            better = _follow_faint_gains(model, policy, gain, unit)
+        if better is None and np.count_nonzero(conserving) > model.mdp.states:
+            better = _by_timing(model, policy, chain, found, unit).switch(policy, conserving)
+        if better is None:
+            merged = merge_close(gain.high, unit)
+            _require_true_ties(model, merged, keeps_gain, unit)
+            gaps = np.where(conserving, 0, np.where(keeps_gain, -by_bias.advantage, np.inf))
+            return _in_user_units(model, Solution(merged, chain.bias(found), policy, gaps), unit)
+        policy = better
+    raise IllConditioned
+
+
+def _require_true_ties(model: Scaled, gain: Floats, keeps_gain: Flags, unit: Floats) -> None:
+    """Playing at random among actions that tie in Pg must not lead to states of higher gain.
+
+    If it does, some chance was too faint even for `_follow_faint_gains`.
+    """
+    if np.ptp(gain) > TIE * unit.min():
+        moves, _ = model.mixture(keeps_gain / keeps_gain.sum(axis=1, keepdims=True))
+        if (Chain(moves, model.least).gain(gain).high - gain > 10 * TIE * unit).any():
+            raise IllConditioned
+
+
+def _in_user_units(model: Scaled, scaled: Solution, unit: Floats) -> Solution:
+    gain, width = scaled.gain, model.width
+    if 0 < np.ptp(gain) <= 10 * TIE * unit.max() and is_communicating(model.mdp):
+        gain = np.full_like(gain, gain.max())
+    return Solution(
+        model.low + width * gain, width * scaled.bias, scaled.policy, width * scaled.gaps
+    )
+
+
+def _by_gain(
+    model: Scaled, policy: Integers, gain: Values, same_gain: float, unit: Floats
+) -> Criterion:
+    """Compare actions by Pg. However rare a move to another gain is, it is no tie."""
+    if np.ptp(gain.high) <= TIE * unit.min():
+        return Criterion(np.zeros_like(model.rewards), 0.0)
+    change = model.moves.differences(gain)
+    same = same_gain * np.maximum(unit[model.moves.source], unit[model.moves.target])
+    change[np.abs(change) <= same] = 0
+    advantage = model.table(model.moves.expected(change))
+    advantage[np.arange(len(policy)), policy] = 0
+    noise = np.where(change == 0, 0, same + TIE * np.abs(change))
+    return Criterion(advantage, model.table(model.moves.expected(noise)))
+
+
+def _by_bias(model: Scaled, policy: Integers, found: Poisson, unit: Floats) -> Criterion:
+    if model.least:
+        return by_local_values(model, policy, model.rewards, found.values, found.gain.high, unit)
+    return by_values(model, policy, model.rewards, found.values)
+
+
+def _follow_faint_gains(
+    model: Scaled, policy: Integers, gain: Values, unit: Floats
+) -> Integers | None:
+    """Try the actions that raise Pg by no more than rounding might, and see if g rises.
+
+    A lottery that can be repeated is won in the end, however small its chance.
+    """
+    before, seen = gain.high, set()
+    while policy.tobytes() not in seen:
+        seen.add(policy.tobytes())
+        trial = _by_gain(model, policy, gain, FAINTEST, unit).switch(policy, model.mdp.available)
+        if trial is None:
+            break
+        chain = Chain(model.moves_of(trial), model.least)
+        policy, gain = trial, chain.gain(model.chosen(model.rewards, trial))
+        if (gain.high - before > TIE * unit).any():
+            return policy
+    return None
+
+
+def _by_timing(
+    model: Scaled, policy: Integers, chain: Chain, found: Poisson, unit: Floats
+) -> Criterion:
+    """Compare actions by Pw, which favours those that collect the same rewards sooner."""
+    bias, unpaid = chain.bias(found), np.zeros_like(model.rewards)
+    timing = chain.poisson(-bias)
+    if model.least:
+        unit = unit + chain.unit(bias) + np.abs(bias)
+        return by_local_values(model, policy, unpaid, timing.values, bias, unit)
+    return by_values(model, policy, unpaid, timing.values, 1 + float(np.ptp(found.values.high)))

@@ -1,0 +1,60 @@
+"""What follows from which transitions are possible, whatever their probabilities."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from optimist_core.arrays import Flags, Floats, Integers
+from optimist_core.mdp import MDP
+from optimist_fast.solvers.moves import Matrix, Moves
+
+
+def is_communicating(mdp: MDP) -> bool:
+    """Whether every state can reach every other under some policy."""
+    graph = _graph_backwards(Moves.of(mdp), mdp.available.ravel())
+    return csgraph.connected_components(graph, connection="strong")[0] == 1
+
+
+def recurrent_classes(chain: Moves) -> Integers:
+    """The number of each state's recurrent class, or −1 for a transient state."""
+    count, component = csgraph.connected_components(chain.matrix, connection="strong")
+    if count == 1:
+        return np.zeros(chain.states, dtype=np.int64)
+    source, target = component.take(chain.source), component.take(chain.target)
+    closed = np.ones(count, dtype=bool)
+    closed[source[source != target]] = False
+    return np.where(closed, np.cumsum(closed) - 1, -1)[component]
+
+
+def nearest(chain: Moves, goals: Flags) -> Integers:
+    """For each state, one of the `goals` that it can reach. There must be one."""
+    found = csgraph.dijkstra(
+        chain.matrix.T,
+        indices=np.flatnonzero(goals),
+        return_predecessors=True,
+        unweighted=True,
+        min_only=True,
+    )
+    return found[2].astype(np.int64)
+
+
+def steps_to(goal: int, moves: Moves, allowed: Flags) -> Floats:
+    """The fewest moves from each state to `goal` by the allowed rows, inf if there is no way."""
+    graph = _graph_backwards(moves, allowed)
+    return csgraph.dijkstra(graph, indices=[goal], unweighted=True).ravel()
+
+
+def sure_routes(goal: int, moves: Moves, allowed: Flags) -> tuple[Flags, Floats]:
+    """The allowed rows that keep `goal` reachable with probability 1, and `steps_to` by them."""
+    while True:
+        steps = steps_to(goal, moves, allowed)
+        risky = allowed & (moves.expected(np.isinf(steps)[moves.target]) > 0)
+        if not risky.any():
+            return allowed, steps
+        allowed = allowed & ~risky
+
+
+def _graph_backwards(moves: Moves, allowed: Flags) -> Matrix:
+    kept = allowed.repeat(moves.lengths)
+    edges = (moves.target[kept], moves.source[kept])
+    return sparse.csr_array((moves.matrix.data[kept], edges), shape=(moves.states, moves.states))

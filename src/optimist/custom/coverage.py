@@ -1,0 +1,87 @@
+"""Whether an algorithm's confidence sets hold the true model as often as they promise."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from optimist.custom.loading import AlgorithmLike, resolve
+from optimist.experiments.jobs import require_playable
+from optimist.experiments.reward_ranges import shown
+from optimist.experiments.settings import Settings, require_at_most
+from optimist.names import make_finite
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+
+MAX_WORK = 10**8
+"""Of horizon × states² × actions: every set is tested after every step."""
+
+Verdict = Literal["covers", "fails", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Sampled evidence about these models and this horizon, not a proof."""
+
+    verdict: Verdict
+    misses: tuple[int, ...]
+    """For each model, the runs in which some set ever excluded the truth."""
+    runs: int
+    horizon: int
+    delta: float
+    failure_rate: tuple[float, float]
+    """Clopper–Pearson bounds for the model with the most misses."""
+    risk: float
+    """The chance that one such bound, on one model, is wrong."""
+    reward_ranges: tuple[tuple[float, float], ...]
+    """What the learner was told on each model."""
+
+    def __str__(self) -> str:
+        low, high = self.failure_rate
+        told = ", ".join(map(shown, dict.fromkeys(self.reward_ranges)))
+        return (
+            f"{self.verdict}: the true model left the sets in {', '.join(map(str, self.misses))} "
+            f"of {self.runs:,} runs of {self.horizon:,} steps (one count per model). The worst "
+            f"failure rate lies in [{low:.3g}, {high:.3g}] (Clopper-Pearson, {1 - self.risk:.1%} "
+            f"for each end and model), against delta = {self.delta:g}. Reward range: {told}."
+        )
+
+
+def check_coverage(
+    algorithm: AlgorithmLike,
+    mdp: str | MDP | None = None,
+    horizon: int = 2000,
+    runs: int = 1000,
+    seed: int = 0,
+    delta: float = 0.05,
+    *,
+    reward_range: ArrayLike | None = None,
+) -> Coverage:
+    """Count the runs in which the sets ever miss, by default on the models of `optimist verify`."""
+    from optimist_verification.binomial import clopper_pearson
+    from optimist_verification.claims.confidence import RISK, coverage_models
+    from optimist_verification.coverage.sampled import count_misses
+    from optimist_verification.subjects import unscored_job
+
+    chosen = resolve(algorithm)
+    if not isinstance(chosen, Optimistic) or not chosen.has_sets or isinstance(chosen, UCCRL):
+        raise InputError(f"coverage needs confidence sets on a finite model, unlike {chosen}")
+    asked = Settings(horizon=horizon, runs=runs, seed=seed, delta=delta, engine="fast", jobs=1)
+    jobs = []
+    for given in coverage_models() if mdp is None else [make_finite(mdp)]:
+        model = given if reward_range is None else given.with_reward_range(reward_range)
+        work = asked.horizon * model.states**2 * model.actions
+        require_at_most("horizon × states² × actions", work, MAX_WORK)
+        jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
+        require_playable(jobs[-1], "fast")
+    misses = tuple(count_misses(job, asked.runs) for job in jobs)
+    low, high = clopper_pearson(max(misses), asked.runs, RISK)
+    verdict: Verdict = (
+        "covers" if high <= asked.delta else "fails" if low > asked.delta else "inconclusive"
+    )
+    told = tuple(job.mdp.reward_range for job in jobs)
+    return Coverage(
+        verdict, misses, asked.runs, asked.horizon, asked.delta, (low, high), RISK, told
+    )

@@ -1,0 +1,147 @@
+"""A learner in plain Python, played against the reference simulator."""
+
+import contextlib
+import functools
+import inspect
+import random
+import threading
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from optimist.custom.copying import argument_for_run, copy_for_run
+from optimist_core.algorithms.base import Algorithm, Facts
+from optimist_core.errors import InputError
+from optimist_core.job import Job
+from optimist_core.options import require_known
+from optimist_reference.runner import Run
+
+METHODS = ("reset", "play", "update")
+TOLD = ("states", "actions", "available", "reward_range", "horizon", "delta", "rng")
+"""A learner's constructor gets those of these that it names."""
+
+_global_generators = threading.RLock()
+
+
+class OwnLearner(Algorithm):
+    """A learner written in plain Python."""
+
+    name = "own-learner"
+    source: Any
+    """A class or a function that makes a learner, or a learner to copy for each run."""
+
+    def caveats(self, facts: Facts) -> list[str]:
+        return []
+
+    def __str__(self) -> str:
+        source, options = self.source, ""
+        if isinstance(source, functools.partial):
+            options = ",".join(f"{key}={_shown(value)}" for key, value in source.keywords.items())
+            source = source.func
+        name = getattr(source, "__name__", type(source).__name__)
+        return f"{name}:{options}" if options else name
+
+
+def is_learner(candidate: object) -> bool:
+    return all(callable(getattr(candidate, method, None)) for method in METHODS)
+
+
+@contextlib.contextmanager
+def reference_run(job: Job, index: int) -> Iterator[Run]:
+    """A run in plain Python, of the user's learner or of the reference's."""
+    if not isinstance(job.algorithm, OwnLearner):
+        yield Run(job, index)
+        return
+    rng = job.learner_stream(index)
+    with _seeding_globals(rng.spawn(1)[0]):
+        yield Run(job, index, _Watched(_make(job.algorithm, job, rng), job))
+
+
+def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
+    source = algorithm.source
+    if is_learner(source) and not isinstance(source, type):
+        try:
+            return copy_for_run(source, rng)
+        except TypeError as error:
+            raise InputError(
+                f"each run needs a copy of {algorithm}, but: {error}; pass its class instead"
+            ) from None
+    if isinstance(source, functools.partial):
+        source = functools.partial(
+            source.func,
+            *(argument_for_run(value, rng) for value in source.args),
+            **{name: argument_for_run(value, rng) for name, value in source.keywords.items()},
+        )
+    signature = inspect.signature(source)
+    given = source.keywords if isinstance(source, functools.partial) else {}
+    told = {
+        name: rng if name == "rng" else getattr(job.task, name)
+        for name in TOLD
+        if name in signature.parameters and name not in given
+    }
+    try:
+        signature.bind(**told)
+    except TypeError as error:
+        raise InputError(f"{algorithm}: {error}; a learner is told {', '.join(TOLD)}") from None
+    learner = source(**told)
+    if not is_learner(learner):
+        raise InputError(
+            f"a learner should have {', '.join(METHODS)}, but {algorithm} makes {_shown(learner)}"
+        )
+    return learner
+
+
+def with_options(source: Any, options: dict[str, object]) -> OwnLearner:
+    if options:
+        parameters = inspect.signature(source).parameters if callable(source) else {}
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
+            for option in options:
+                require_known("option", option, parameters)
+        source = functools.partial(source, **options)
+    return OwnLearner(source=source)
+
+
+class _Watched:
+    """The simulator trusts its actions, so a user's are checked first."""
+
+    def __init__(self, learner: Any, job: Job) -> None:
+        self.learner, self.algorithm, self.available = learner, job.algorithm, job.mdp.available
+        self.reset, self.update = learner.reset, learner.update
+
+    def play(self, state: int) -> int:
+        action, available = self.learner.play(state), self.available[state]
+        if isinstance(action, Integral) and 0 <= int(action) < len(available):  # noqa: SIM102
+            if available[int(action)]:
+                return int(action)
+        raise InputError(
+            f"play should return an available action, but {self.algorithm} "
+            f"returned {action!r} in state {state}"
+        )
+
+    @property
+    def episodes(self) -> int:
+        count = getattr(self.learner, "episodes", 0)
+        return int(count) if isinstance(count, Integral) else 0
+
+
+@contextlib.contextmanager
+def _seeding_globals(rng: np.random.Generator) -> Iterator[None]:
+    """Makes a learner repeatable even if it draws from `random` or `np.random`."""
+    with _global_generators:
+        before = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(rng.bytes(16))
+        np.random.seed(rng.integers(2**32, size=4))  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(before[0])
+            np.random.set_state(before[1])  # noqa: NPY002
+
+
+def _shown(value: object) -> str:
+    """Without an address, which would differ from one process to the next."""
+    if value is None or isinstance(value, int | float | str | tuple):
+        return str(value)
+    return getattr(value, "__name__", f"<{type(value).__name__}>")

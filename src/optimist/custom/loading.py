@@ -1,0 +1,91 @@
+"""From whatever a user calls an algorithm, such as ``mine.py:Greedy:rate=0.1``, to an Algorithm."""
+
+import ast
+import difflib
+import functools
+import importlib
+import inspect
+import re
+import runpy
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
+from optimist.custom import learner_file
+from optimist.custom.learners import is_learner, with_options
+from optimist.names import as_algorithm
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.errors import InputError
+from optimist_core.options import build
+from optimist_reference.runner import Agent
+
+AlgorithmLike: TypeAlias = str | Algorithm | Agent | Callable[..., Agent | Algorithm]
+
+IN_A_FILE = re.compile(r"(?P<place>[^=]+?\.py)(:(?P<member>.*))?", re.DOTALL)
+IN_A_MODULE = re.compile(r"(?P<place>\w+(\.\w+)*):(?P<member>\w+(:.*)?)", re.DOTALL)
+
+
+def resolve(algorithm: AlgorithmLike) -> Algorithm:
+    if not isinstance(algorithm, str):
+        return _adopt(algorithm)
+    if algorithm.partition(":")[0].strip() not in ALGORITHMS:
+        for pattern, members_of in ((IN_A_FILE, _run_file), (IN_A_MODULE, _import)):
+            if found := pattern.fullmatch(algorithm):
+                return _member(found["place"], found["member"], members_of)
+    return as_algorithm(algorithm)
+
+
+def _adopt(source: Any, /, **options: str) -> Algorithm:
+    if isinstance(source, type) and issubclass(source, Algorithm):
+        return source(**options)
+    if isinstance(source, Algorithm):
+        if options:
+            raise InputError(f"{source} takes no options, got {', '.join(options)}")
+        return source
+    if not (callable(source) or is_learner(source)):
+        raise InputError(
+            "an algorithm should be a name, an object such as UCRL3(), or a learner with "
+            f"reset, play and update, got {source!r}"
+        )
+    return with_options(source, {option: _literal(text) for option, text in options.items()})
+
+
+def _member(
+    place: str, member: str | None, members_of: Callable[[str], dict[str, Any]]
+) -> Algorithm:
+    if not member:
+        raise InputError(f"a learner in a file is written FILE.py:NAME, got {place!r}")
+    constructors = {
+        name: functools.partial(_adopt, value)
+        for name, value in members_of(place).items()
+        if not name.startswith("__") and not inspect.ismodule(value)
+    }
+    return build(f"name in {place}:", member, constructors)
+
+
+def _run_file(place: str) -> dict[str, Any]:
+    path = Path(place).resolve()
+    if not path.is_file():
+        raise InputError(f"a learner's file should exist, got {place!r}")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the files beside it
+    return runpy.run_path(str(path), run_name=learner_file.__name__)
+
+
+def _import(place: str) -> dict[str, Any]:
+    try:
+        return vars(importlib.import_module(place))
+    except ModuleNotFoundError as error:
+        nearest = difflib.get_close_matches(place.lower(), ALGORITHMS, n=1)
+        hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        raise InputError(f"{place!r} is neither an algorithm nor a module: {error}{hint}") from None
+
+
+def _literal(text: str) -> object:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text

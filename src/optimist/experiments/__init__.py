@@ -1,0 +1,1 @@
+"""From a grid of algorithms and models to the numbers of its runs."""

@@ -1,0 +1,40 @@
+"""Certify every plan of the runs behind a result."""
+
+import numpy as np
+
+from optimist.experiments.batches import Batch
+from optimist.experiments.engines import progress_bar
+from optimist.experiments.plan import Cell
+from optimist_core.errors import InputError, OptimistError
+from optimist_verification import certificates
+from optimist_verification.claim import Refuted
+
+
+def require_certifiable(cell: Cell) -> None:
+    if cell.settings.engine != "fast":
+        raise InputError(f"certificates are for the fast engine, got {cell.settings.engine!r}")
+    certificates.require_certifiable(cell.job)
+
+
+def certify_runs(cell: Cell, whole: Batch, progress: bool) -> float:
+    """The largest certified shortfall of any plan, per step and in the model's reward units.
+
+    Each run is played again here, so runs from a folder or a cluster are covered too.
+    """
+    job, horizon, shortfall = cell.job, cell.settings.horizon, 0.0
+    with progress_bar(f"certifying {cell.label}", len(whole.run) * horizon, progress) as bar:
+        for index in whole.run.tolist():
+            failure = f"the certificate of run {index} on {cell.environment} failed"
+            try:
+                summary = certificates.certify_run(job, index)
+            except Refuted as fault:
+                raise OptimistError(f"{failure}: {fault}") from fault
+            record, shortfall = summary.record, max(shortfall, summary.shortfall)
+            if record.episodes != whole.episodes[index] or not np.array_equal(
+                record.visits, whole.visits[index]
+            ):
+                raise OptimistError(
+                    f"{failure}: {cell.label} played otherwise when it was certified"
+                )
+            bar.update(horizon)
+    return shortfall

@@ -1,0 +1,129 @@
+"""Play the runs of a grid on an executor: other processes, or other machines through Dask."""
+
+import contextlib
+import functools
+import importlib
+import itertools
+import math
+import queue
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from typing import cast
+
+import cloudpickle  # type: ignore[import-untyped]
+
+from optimist.experiments.batches import Batch, bytes_per_run
+from optimist.experiments.engines import Played, most_runs_in_a_batch, play, progress_bar
+from optimist.experiments.failures import FailedRunsError
+from optimist.experiments.memory import playing_bytes
+from optimist.experiments.plan import Cell
+from optimist.storage.workers import ImportedCode, imported_code, require_same_code
+from optimist.versions import differences, installed_versions
+from optimist_core.errors import InputError, OptimistError
+from optimist_core.memory import require_memory
+
+MAX_TASKS_PER_CELL = 1000
+MAX_TASKS_OUT, MIN_TASKS_OUT, MAX_BYTES_OUT = 4096, 16, 2**30
+"""A task carries its model there and its numbers back, so large ones are sent fewer at a time."""
+SECONDS_TO_CONNECT = 10
+
+
+@contextlib.contextmanager
+def connected(executor: Executor | str) -> Iterator[Executor]:
+    """Text is the address of a Dask scheduler."""
+    if isinstance(executor, Executor):
+        yield executor
+        return
+    if not isinstance(executor, str) or not executor.strip():
+        raise InputError(
+            "executor should be a concurrent.futures executor, such as client.get_executor(), "
+            f"or the address of a Dask scheduler, got {executor!r}"
+        )
+    try:
+        dask = importlib.import_module("distributed")
+    except ModuleNotFoundError:
+        raise InputError(
+            "a scheduler needs Dask, which comes with the extra optimist[dask]"
+        ) from None
+    try:
+        client = dask.Client(executor, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {executor!r}: {error}") from None
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except dask.KilledWorker as error:
+            raise OptimistError(f"one run was on several workers that died: {error}") from None
+
+
+def play_on(
+    executor: Executor, wanted: Mapping[Cell, Sequence[int]], progress: bool
+) -> Generator[tuple[Cell, Batch], None, None]:
+    """Yield batches in the order in which they finish. FailedRunsError may follow the last."""
+    # As bytes, since an executor's own pickler may not know a class from a file or a notebook.
+    packed = {cell: cloudpickle.dumps(cell) for cell in wanted}
+    code = {cell: imported_code(cell) for cell in wanted}
+    largest = max((len(packed[c]) + _reply_bytes(c, runs) for c, runs in wanted.items()), default=1)
+    room = min(MAX_TASKS_OUT, max(MIN_TASKS_OUT, MAX_BYTES_OUT // largest))
+    tasks, versions = _tasks(wanted), installed_versions()
+    out: dict[Future[Played], tuple[Cell, int]] = {}
+    failures = []
+    finished: queue.SimpleQueue[Future[Played]] = queue.SimpleQueue()
+    steps = sum(len(indices) * cell.settings.horizon for cell, indices in wanted.items())
+    try:
+        with progress_bar("all runs", steps, progress) as bar:
+            while True:
+                for cell, indices in itertools.islice(tasks, room - len(out)):
+                    future = executor.submit(_work, packed[cell], indices, versions, code[cell])
+                    out[future] = cell, len(indices)
+                    future.add_done_callback(finished.put)
+                if not out:
+                    break
+                future = finished.get()
+                (cell, runs), (batch, failed) = out.pop(future), future.result()
+                bar.update(runs * cell.settings.horizon)
+                failures += failed
+                if batch is not None:
+                    yield cell, batch
+    except (BrokenExecutor, CancelledError) as error:
+        raise OptimistError(f"the executor stopped before the runs ended: {error!r}") from error
+    finally:
+        for future in out:
+            future.cancel()
+    if failures:
+        raise FailedRunsError(failures)
+
+
+def _runs_per_task(cell: Cell, indices: Sequence[int]) -> int:
+    return min(math.ceil(len(indices) / MAX_TASKS_PER_CELL), most_runs_in_a_batch(cell))
+
+
+def _reply_bytes(cell: Cell, indices: Sequence[int]) -> int:
+    each = bytes_per_run(len(cell.job.times), cell.job.mdp.available.size)
+    return _runs_per_task(cell, indices) * each
+
+
+def _tasks(wanted: Mapping[Cell, Sequence[int]]) -> Iterator[tuple[Cell, Sequence[int]]]:
+    for cell, indices in wanted.items():
+        size = _runs_per_task(cell, indices)
+        for first in range(0, len(indices), size):
+            yield cell, indices[first : first + size]
+
+
+def _work(
+    packed: bytes, indices: Sequence[int], versions: dict[str, str], code: ImportedCode
+) -> Played:
+    for difference in differences(versions):
+        raise InputError(f"a worker should have the caller's versions, but has {difference}")
+    require_same_code(code)
+    played = play(_unpacked(packed), indices, 1, lambda steps: None)
+    require_same_code(code)
+    return played
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> Cell:
+    """Kept, so that a worker compiles a user's functions once for each cell."""
+    cell = cast(Cell, cloudpickle.loads(packed))
+    require_memory(f"a worker playing {cell.label} on {cell.environment}", playing_bytes(cell, 1))
+    return cell

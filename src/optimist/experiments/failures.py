@@ -1,0 +1,51 @@
+"""Runs whose planner failed. They stop no other run, and are reported when all have ended."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from optimist_core.errors import PlanningError
+
+if TYPE_CHECKING:
+    from optimist.reporting.results import Results
+
+MAX_LISTED_RUNS = 10
+
+
+class Failure(NamedTuple):
+    environment: str
+    algorithm: str
+    run: int
+    reason: str
+
+
+class FailedRunsError(PlanningError):
+    """`failures` lists the runs that failed, and `results` holds all the others."""
+
+    results: "Results"
+
+    def __init__(self, failures: Sequence[Failure]) -> None:
+        self.failures = tuple(sorted(failures))
+        super().__init__(self.failures)
+
+    def by_cell(self) -> dict[tuple[str, str], str]:
+        """What happened, by the labels of the environment and the algorithm."""
+        cells: dict[tuple[str, str], list[Failure]] = {}
+        for failure in self.failures:
+            cells.setdefault((failure.environment, failure.algorithm), []).append(failure)
+        return {labels: _described(failures) for labels, failures in cells.items()}
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{algorithm} on {environment}: {described}"
+            for (environment, algorithm), described in self.by_cell().items()
+        )
+
+
+def _described(failures: Sequence[Failure]) -> str:
+    first, unlisted = failures[0], len(failures) - MAX_LISTED_RUNS
+    if len(failures) == 1:
+        return f"run {first.run} failed ({first.reason})"
+    listed = ", ".join(str(failure.run) for failure in failures[:MAX_LISTED_RUNS])
+    more = f" and {unlisted:,} more" if unlisted > 0 else ""
+    same = all(failure.reason == first.reason for failure in failures)
+    return f"runs {listed}{more} failed ({'' if same else f'run {first.run}: '}{first.reason})"

@@ -1,0 +1,53 @@
+"""A grid in a TOML file, whose keys are the arguments of `experiment`."""
+
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from optimist.custom.loading import IN_A_FILE
+from optimist.experiments.plan import labelled
+from optimist.experiments.settings import require_at_most
+from optimist.names import model_file
+from optimist_core.errors import InputError
+from optimist_core.options import require_known
+
+KEYS = ("algorithms", "environments", "horizon", "runs", "seed", "delta", "engine", "reward_range")
+MAX_BYTES = 10**6
+
+
+def read_grid(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """For ``experiment(**read_grid(path))``. Files that it names are looked for beside it."""
+    path = Path(path)
+    try:
+        require_at_most("the bytes in a grid file", path.stat().st_size, MAX_BYTES)
+        grid = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"cannot read the grid {str(path)!r}: {error}") from None
+    for key in grid:
+        require_known("key", key, KEYS)
+    for key in KEYS[:2]:
+        _require_names(key, grid.get(key))
+
+    def beside(is_file: Callable[[str], object]) -> Callable[[str], str]:
+        return lambda name: os.path.join(path.parent, name) if is_file(name) else name
+
+    algorithm = beside(IN_A_FILE.fullmatch)
+    environment = beside(lambda name: model_file(name, path.parent))
+    listed = grid["algorithms"]
+    grid["algorithms"] = (
+        [algorithm(name) for name in listed]
+        if isinstance(listed, list)
+        else {label: algorithm(name) for label, name in listed.items()}
+    )
+    named = labelled("environments", grid["environments"], str)
+    return grid | {"environments": {label: environment(name) for label, name in named.items()}}
+
+
+def _require_names(key: str, given: object) -> None:
+    names = list(given.values()) if isinstance(given, dict) else given
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError(
+            f'{key} should be a list of names or a table of "label" = "name", got {given!r}'
+        )

@@ -1,0 +1,130 @@
+"""The header and the cells of a text table, refusing quotes and bytes that would lose data."""
+
+import codecs
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from optimist.io.headers import count_named
+from optimist_core.errors import InputError
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 1000
+BATCH_ROWS = 512
+STARTS_AS_A_NUMBER = re.compile(r'[\s"]*[-+−]?[.,]?\d')
+
+
+class TextTable:
+    def __init__(self, path: Path, required: Sequence[str]) -> None:
+        data = _as_utf8(path.read_bytes()).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not data or data.isspace():
+            raise InputError("the file has only empty lines" if data else "the file is empty")
+        self.rows = data.count(b"\n")
+        top = list(itertools.islice(_lines(data), HEADER_WITHIN))
+        self.header, self._separator, self._header_end = _find_header(top, required)
+        self._data = _without_spaces_after_quotes(data, self._separator)
+
+    def batches(self, positions: Mapping[str, int]) -> Iterator[list[Sequence[str]]]:
+        """The cells of these columns, some rows at a time."""
+        width = max(place for place, title in enumerate(self.header, 1) if title.strip())
+        for line, rows in self._rows(positions["reward"]):
+            columns = list(itertools.zip_longest(*rows, fillvalue=""))
+            # A spare cell means that a number or a label was split, and other cells are shifted.
+            if any(cell.strip() for column in columns[width:] for cell in column):
+                at = next(i for i, row in enumerate(rows) if "".join(row[width:]).strip())
+                raise InputError(
+                    f"line {line + _height(rows[:at])} has more cells than the header's {width}: "
+                    f"{str(rows[at])[:200]}"
+                )
+            columns += [("",) * len(rows)] * (width - len(columns))
+            yield [columns[position] for position in positions.values()]
+
+    def _rows(self, reward_position: int) -> Iterator[tuple[int, list[list[str]]]]:
+        """Batches of rows, each with the number of its first line."""
+        lines = itertools.islice(_lines(self._data), self._header_end, None)
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
+        while True:
+            before = reader.line_num
+            line = self._header_end + before + 1
+            rows: list[list[str]] = []
+            try:
+                rows.extend(itertools.islice(reader, BATCH_ROWS))
+            except csv.Error as error:
+                raise InputError(
+                    f"line {line + _height(rows)} has a double quote that is not closed at the "
+                    f"end of its cell, or a cell that is too long ({error})"
+                ) from None
+            if not rows:
+                return
+            if reader.line_num - before > len(rows):
+                self._require_no_hidden_rows(line, rows, reward_position)
+            yield line, rows
+
+    def _require_no_hidden_rows(self, line: int, rows: list[list[str]], reward: int) -> None:
+        """Two stray quotes make one valid cell of all the rows between them."""
+        for row in rows:
+            parts = [part.split(self._separator) for part in self._separator.join(row).split("\n")]
+            rewards = [cells[reward] for cells in parts if len(cells) > reward]
+            if sum(bool(STARTS_AS_A_NUMBER.match(cell)) for cell in rewards) > 1:
+                raise InputError(
+                    f"double quotes join lines {line} to {line + len(parts) - 1} into one row, "
+                    "though they look like several; remove the quotes or the line breaks"
+                )
+            line += len(parts)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """UTF-16 by its byte-order mark, UTF-8 if any of it is, or else Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    else:
+        encoding = "windows-1252" if data.decode(errors="ignore").isascii() else "utf-8"
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        if encoding == "utf-8":
+            line = len(data[: error.end].splitlines())
+            raise InputError(
+                f"the text is UTF-8, but for the byte {data[error.start]:#x} in line {line}; "
+                "correct it, and save the file as UTF-8"
+            ) from None
+    else:
+        if "\0" not in text:
+            return text.encode()
+    raise InputError("a table should be Parquet, or text in UTF-8, UTF-16 or Windows-1252")
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+
+
+def _find_header(top: list[str], required: Sequence[str]) -> tuple[list[str], str, int]:
+    """The first row that names the most required columns, its separator, and its last line."""
+    best: tuple[list[str], str, int] = [top[0].strip()], SEPARATORS[0], 1
+    most = 0
+    for start, separator in itertools.product(range(len(top)), SEPARATORS):
+        reader = csv.reader(top[start:], delimiter=separator, skipinitialspace=True)
+        try:
+            row = next(reader)
+        except csv.Error:
+            continue
+        if (named := count_named(row, required)) > most:
+            best, most = (row, separator, start + reader.line_num), named
+        if most == len(required):
+            break
+    return best
+
+
+def _without_spaces_after_quotes(data: bytes, separator: str) -> bytes:
+    """The strict reader wants a separator right after a closing quote."""
+    if b'" ' not in data:
+        return data
+    quoted_cell = rf'(?<![^{separator}\n]) *+("(?:[^"\n]|"")*+") *'
+    return re.sub(quoted_cell.encode(), rb"\1", data)
+
+
+def _height(rows: Sequence[Sequence[str]]) -> int:
+    return sum(1 + "".join(row).count("\n") for row in rows)

@@ -1,0 +1,58 @@
+"""A learner's steps, from a table with one row a step."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from optimist.io.cells import read_columns
+from optimist.io.labels import labels
+from optimist.io.numbers import require_one_decimal_mark, rewards
+from optimist.io.paths import reading
+from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError
+from optimist_core.mdp_input import MAX_PAIRS, Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Step t played `action[t]` in `state[t]`; the file calls it `state_labels[state[t]]`."""
+
+    state: Integers
+    action: Integers
+    reward: Floats
+    episode: Integers | None
+    """Counted from 0 in steps of 1, or None if the file has no such column."""
+    state_labels: Labels
+    action_labels: Labels
+
+
+def read_trace(path: str | os.PathLike[str]) -> Trace:
+    """Read the columns state, action, reward and, if it is there, episode.
+
+    States or actions that are all numbers from 0 up keep their numbers, even if some never come.
+    """
+    with reading(path) as file:
+        table = read_columns(file, ("state", "action", "reward"), ["episode"])
+        reward = rewards(table["reward"], may_forbid=False)
+        require_one_decimal_mark([table["reward"]])
+        state_labels, state = _as_written(*labels(table["state"]))
+        action_labels, action = _as_written(*labels(table["action"]))
+        episode = _episodes(*labels(table["episode"])) if "episode" in table else None
+    return Trace(state, action, reward, episode, state_labels, action_labels)
+
+
+def _as_written(labels: Labels, columns: list[Integers]) -> tuple[Labels, Integers]:
+    if all(isinstance(label, int) and 0 <= label < MAX_PAIRS for label in labels):
+        return range(int(labels[-1]) + 1), np.array(labels)[columns[0]]
+    return labels, columns[0]
+
+
+def _episodes(labels: Labels, columns: list[Integers]) -> Integers:
+    [episode] = columns
+    for row in np.flatnonzero(np.diff(episode) < 0) + 1:
+        raise InputError(
+            f"episodes should come in order, but {labels[episode[row]]!r} follows "
+            f"{labels[episode[row - 1]]!r} in data row {row + 1}"
+        )
+    return episode

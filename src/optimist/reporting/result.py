@@ -1,0 +1,88 @@
+"""What `run` returns."""
+
+from dataclasses import dataclass, field
+
+from scipy import special
+
+from optimist.experiments.reward_ranges import UNIT_RANGE, range_advice
+from optimist.experiments.settings import Settings
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.arrays import Floats, Integers
+from optimist_core.mdp import MDP
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Several runs of one algorithm on one model, in the model's own reward units."""
+
+    algorithm: Algorithm
+    settings: Settings
+    optimal_gain: float
+    caveats: tuple[str, ...]
+    """Why the algorithm's guarantee does not apply to this model, and which runs are lacking."""
+    times: Integers = field(repr=False)
+    """The checkpoints [C], ending at the horizon."""
+    regret: Floats = field(repr=False)
+    """t·g* minus the rewards of the first t steps, [runs, C]."""
+    pseudo_regret: Floats = field(repr=False)
+    """The summed gaps of the actions played, [runs, C]."""
+    visits: Integers = field(repr=False)
+    """How often each pair was played, [runs, S, A]."""
+    episodes: Integers = field(repr=False)
+    """[runs]."""
+    handovers: Integers = field(repr=False)
+    """The episodes in which EVI-NOSS did not stop and plain EVI planned instead, [runs]."""
+    run_indices: Integers = field(repr=False)
+    """[runs]: 0, 1, …, unless some runs failed."""
+    label: str
+    environment: str
+    """The labels of the algorithm and of the model, for tables and figures."""
+    mdp: MDP | None = field(repr=False)
+    """None for a continuous model."""
+    certified_shortfall: float | None = None
+    """No plan of any run earns more than this below its optimistic gain, per step and in the
+    model's reward units. None unless the runs were certified."""
+
+    @property
+    def certified(self) -> bool:
+        """Whether every plan has a certificate. `certified_shortfall` is what they show."""
+        return self.certified_shortfall is not None
+
+    @property
+    def reward_range(self) -> tuple[float, float]:
+        """What the learner was told about the rewards."""
+        return UNIT_RANGE if self.mdp is None else self.mdp.reward_range
+
+    @property
+    def range_advice(self) -> str | None:
+        """Why that range suits the rewards badly, if it does."""
+        return None if self.mdp is None else range_advice(self.mdp)
+
+    def regret_interval(self) -> tuple[float, float] | None:
+        """A 95% Student t interval for the expected final regret, or None for a single run."""
+        if len(self.regret) < 2:
+            return None
+        low, high = mean_interval(self.regret[:, -1])
+        return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """An algorithm and a model that were asked for, and have no run to show."""
+
+    environment: str
+    label: str
+    settings: Settings
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.label} on {self.environment} has no result: {self.reason}"
+
+
+def mean_interval(samples: Floats) -> tuple[Floats, Floats]:
+    """Student's interval for each column's expectation, from at least two rows."""
+    quantile = special.stdtrit(len(samples) - 1, (1 + CONFIDENCE) / 2)
+    half_width = quantile * samples.std(axis=0, ddof=1) / len(samples) ** 0.5
+    return samples.mean(axis=0) - half_width, samples.mean(axis=0) + half_width

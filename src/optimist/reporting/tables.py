@@ -1,0 +1,228 @@
+"""Results as tables. In every format a label stays text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
+
+from tabulate import tabulate
+
+from optimist.experiments.reward_ranges import shown
+from optimist.reporting.result import Missing, Result
+from optimist_core.rounding import upper_bound_text
+
+Format = Literal["text", "markdown", "csv", "latex"]
+Groups = Mapping[str, Sequence[Result]]
+"""The results of each environment."""
+Cells = Sequence[Result | Missing]
+
+HEADERS = ("algorithm", "mean regret", "95% confidence interval", "mean pseudo-regret", "episodes")
+PAPER_HEADERS = ("environment", "horizon", "algorithm", "runs", *HEADERS[1:3])
+PAPER_ALIGNMENT = ("left", "right", "left", "right", "right", "right")
+INTERVALS = "Intervals are for the mean regret at the horizon (Student's t over the runs)."
+NO_INTERVAL = "One run gives no confidence interval."
+CSV_COLUMNS = (
+    *("environment", "horizon", "algorithm", "runs"),
+    *("mean_regret", "mean_regret_95_low", "mean_regret_95_high", "mean_pseudo_regret"),
+    *("notes", "reward_range_low", "reward_range_high"),
+)
+
+LATEX_ESCAPES = str.maketrans(
+    {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
+    | {symbol: f"{{{symbol}}}" for symbol in "[]*"}  # these would join the \\ of the row before
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+        "-": "-{}",
+    }
+)
+
+
+def as_text(cells: Cells) -> str:
+    tables = [regret_table(*group) for group in _groups(cells).items()]
+    return "\n\n".join([*tables, *(f"{cell}." for cell in cells if isinstance(cell, Missing))])
+
+
+def regret_table(environment: str, results: Sequence[Result]) -> str:
+    """For results that share their model and settings."""
+    settings = max((result.settings for result in results), key=lambda settings: settings.runs)
+    runs = "1 run" if settings.runs == 1 else f"{settings.runs:,} runs"
+    title = (
+        f"{environment}: optimal gain {results[0].optimal_gain:.6g}, "
+        f"reward range {shown(results[0].reward_range)}, horizon {settings.horizon:,}, "
+        f"{runs}, seed {settings.seed}, delta {settings.delta:g}, {settings.engine} engine"
+    )
+    table = tabulate(
+        [_row(result) for result in results],
+        HEADERS,
+        disable_numparse=True,
+        colalign=("left", "right", "right", "right", "right"),
+    )
+    notes = [f"{result.label}: {note}" for result in results for note in _notes(result)]
+    if advice := results[0].range_advice:
+        notes.append(f"Note: {advice}.")
+    return "\n".join(
+        [title, "", table, "", NO_INTERVAL if settings.runs == 1 else INTERVALS, *notes]
+    )
+
+
+def as_markdown(cells: Cells) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\w+:|//)|(?<=www)\.", r"\\\g<0>", text)
+
+    rows = _paper_rows(cells, escape, str)
+    table = tabulate(rows, PAPER_HEADERS, "pipe", disable_numparse=True, colalign=PAPER_ALIGNMENT)
+    return "\n\n".join([table, *map(escape, _paper_notes(cells))])
+
+
+def as_latex(cells: Cells) -> str:
+    """Needs the booktabs package."""
+
+    def escape(text: str) -> str:
+        return text.translate(LATEX_ESCAPES)
+
+    def number(text: str) -> str:
+        return re.sub(r"-(?=\d)", "$-$", text)
+
+    def line(entries: Sequence[str]) -> str:
+        return " & ".join(entries) + r" \\"
+
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{''.join(side[0] for side in PAPER_ALIGNMENT)}}}",
+            r"\toprule",
+            line([escape(header) for header in PAPER_HEADERS]),
+            r"\midrule",
+            *map(line, _paper_rows(cells, escape, number)),
+            r"\bottomrule",
+            r"\end{tabular}",
+            *(rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cells)),
+        ]
+    )
+
+
+def as_csv(cells: Cells) -> str:
+    """Numbers have all their digits. Text that a spreadsheet would run gets a leading '."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, CSV_COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(_csv_row, cells))
+    return text.getvalue().removesuffix("\n")
+
+
+WRITERS: dict[str, Callable[[Cells], str]] = {
+    "text": as_text,
+    "markdown": as_markdown,
+    "csv": as_csv,
+    "latex": as_latex,
+}
+
+
+def _groups(cells: Cells) -> Groups:
+    groups: dict[str, list[Result]] = {}
+    for cell in cells:
+        if isinstance(cell, Result):
+            groups.setdefault(cell.environment, []).append(cell)
+    return groups
+
+
+def _csv_row(cell: Result | Missing) -> dict[str, object]:
+    def inert(text: str) -> str:
+        # After a semicolon too, where a spreadsheet with other regional settings starts a cell.
+        return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
+
+    named = {
+        "environment": inert(cell.environment),
+        "horizon": cell.settings.horizon,
+        "algorithm": inert(cell.label),
+    }
+    if isinstance(cell, Missing):
+        return {**named, "runs": 0, "notes": inert(cell.reason)}
+    low, high = cell.regret_interval() or (None, None)
+    pseudo_regret = float(cell.pseudo_regret[:, -1].mean())
+    return {
+        **named,
+        "runs": cell.settings.runs,
+        "mean_regret": float(cell.regret[:, -1].mean()),
+        "mean_regret_95_low": low,
+        "mean_regret_95_high": high,
+        "mean_pseudo_regret": None if math.isnan(pseudo_regret) else pseudo_regret,
+        "notes": inert("; ".join(filter(None, [*_notes(cell), cell.range_advice]))),
+        "reward_range_low": cell.reward_range[0],
+        "reward_range_high": cell.reward_range[1],
+    }
+
+
+def _paper_rows(
+    cells: Cells, text: Callable[[str], str], number: Callable[[str], str]
+) -> list[list[str]]:
+    def figures(cell: Result | Missing) -> list[str]:
+        if isinstance(cell, Missing):
+            return ["0", "-", "-"]
+        return [f"{cell.settings.runs:,}", *map(number, _row(cell)[1:3])]
+
+    return [
+        [text(cell.environment), f"{cell.settings.horizon:,}", text(cell.label), *figures(cell)]
+        for cell in cells
+    ]
+
+
+def _paper_notes(cells: Cells) -> list[str]:
+    results = [cell for cell in cells if isinstance(cell, Result)]
+    methods = {NO_INTERVAL if result.settings.runs == 1 else INTERVALS for result in results}
+    notes = [
+        f"Note on {cell.label} in {cell.environment}: {note}."
+        for cell in cells
+        for note in (_notes(cell) if isinstance(cell, Result) else [cell.reason])
+    ]
+    return [*sorted(methods), *range_notes(results), *notes]
+
+
+def range_notes(results: Sequence[Result]) -> list[str]:
+    first = {environment: group[0] for environment, group in _groups(results).items()}
+    ranges = {environment: shown(result.reward_range) for environment, result in first.items()}
+    distinct = set(ranges.values())
+    listed = distinct if len(distinct) == 1 else [f"{r} in {label}" for label, r in ranges.items()]
+    told = [f"Learners were told the reward range {'; '.join(listed)}."] if listed else []
+    advice = {environment: result.range_advice for environment, result in first.items()}
+    return told + [f"Note on {label}: {text}." for label, text in advice.items() if text]
+
+
+def _row(result: Result) -> list[str]:
+    interval = result.regret_interval()
+    return [
+        result.label,
+        _number(result.regret[:, -1].mean()),
+        f"[{_number(interval[0])}, {_number(interval[1])}]" if interval else "-",
+        _number(result.pseudo_regret[:, -1].mean()),
+        f"{result.episodes.mean():,.0f}" if result.episodes.any() else "-",
+    ]
+
+
+def _notes(result: Result) -> list[str]:
+    notes = list(result.caveats)
+    if handovers := result.handovers.sum():
+        notes.append(f"plain EVI took over from EVI-NOSS in {handovers:,} episodes")
+    if (shortfall := result.certified_shortfall) is not None:
+        notes.append(
+            f"the plans of all {result.episodes.sum():,} episodes are certified to be within "
+            f"{upper_bound_text(shortfall)} a step of their optimistic gain"
+        )
+    return notes
+
+
+def _number(value: float) -> str:
+    """One decimal, or four significant digits if that is more."""
+    if math.isnan(value):
+        return "-"
+    if not 1e-3 <= abs(value) < 1e15:
+        return f"{value:.4g}"
+    return f"{value:,.{max(1, 3 - math.floor(math.log10(abs(value))))}f}"

@@ -1,0 +1,193 @@
+"""Read a results folder. Nothing in it is ever run or unpickled."""
+
+import contextlib
+import functools
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from optimist.experiments.batches import Batch, blank, bytes_per_run
+from optimist.experiments.plan import counted, require_room
+from optimist.experiments.settings import MAX_RESULT_NUMBERS, require_at_most
+from optimist.reporting.result import Missing, Result
+from optimist.reporting.results import Results
+from optimist.storage.manifest import FORMAT_VERSION, AlgorithmEntry, Manifest, Place
+from optimist.storage.models import from_arrays, model_hash
+from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.memory import require_memory
+
+MANIFEST = "experiment.json"
+MAX_MANIFEST_BYTES = 10**8
+
+
+class Recorded(Algorithm):
+    """Stands for an algorithm that a folder cannot rebuild, such as a user's learner."""
+
+    name = "recorded"
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.manifest = _read_manifest(self.path / MANIFEST)
+
+    def runs_of(self, place: Place) -> Path:
+        return self.path / "runs" / f"e{place[0]}-a{place[1]}"
+
+    def model_file(self, row: int) -> Path:
+        return self.path / "models" / f"{self.manifest.environments[row].model_hash}.npz"
+
+    def fill(self, place: Place, whole: Batch) -> None:
+        key = self.manifest.key(place)
+        for file in sorted(self.runs_of(place).glob("[0-9]*.npz")):
+            with _reading(file):
+                arrays = _arrays(file)
+                if str(arrays["key"]) != key:
+                    raise ValueError(f"it comes from other settings than those in {MANIFEST}")
+                batch = Batch(*(arrays[name] for name in Batch._fields))
+                _require_shapes(batch, whole)
+                whole.fill(batch)
+
+    def model(self, row: int) -> MDP | None:
+        entry, file = self.manifest.environments[row], self.model_file(row)
+        if entry.continuous:
+            return None
+        with _reading(file):
+            arrays = _arrays(file)
+            if model_hash(arrays) != entry.model_hash:
+                raise ValueError("its hash is not the recorded one")
+            return from_arrays(arrays)
+
+    def results(self) -> dict[Place, Result | Missing]:
+        """Each cell's runs up to its first gap: those that end early are not a fair sample."""
+        each = sum(
+            bytes_per_run(len(environment.times), cell.shape[0] * cell.shape[1])
+            for environment in self.manifest.environments
+            for cell in environment.cells
+        )
+        require_memory(f"the results in {str(self.path)!r}", self.manifest.runs * each)
+        model = functools.cache(self.model)
+        found = {place: self._result(place, model) for place in self.manifest.places()}
+        if all(isinstance(cell, Missing) for cell in found.values()):
+            raise InputError(
+                f"{str(self.path)!r} holds no finished run yet that can be shown: {found[0, 0]}"
+            )
+        return found
+
+    def _result(self, place: Place, model: Callable[[int], MDP | None]) -> Result | Missing:
+        manifest, (row, column) = self.manifest, place
+        environment, algorithm = manifest.environments[row], manifest.algorithms[column]
+        cell, asked = environment.cells[column], manifest.runs
+        whole = blank(asked, len(environment.times), cell.shape)
+        self.fill(place, whole)
+        missing = whole.missing()
+        runs = min(missing, default=asked)
+        lack = _unfinished(runs, asked - len(missing) - runs, asked)
+        if runs == 0:
+            return Missing(environment.label, algorithm.label, manifest.settings(row, asked), lack)
+        shown = whole.rows(slice(runs))
+        return Result(
+            _rebuilt(algorithm),
+            manifest.settings(row, runs),
+            environment.optimal_gain,
+            cell.caveats + ((lack,) if missing else ()),
+            np.array(environment.times),
+            **shown.numbers(),
+            run_indices=shown.run,
+            label=algorithm.label,
+            environment=environment.label,
+            mdp=model(row),
+        )
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """The results in a folder. An unfinished folder gives what it has, and says what it lacks."""
+    return Results(list(Folder(folder).results().values()))
+
+
+def _unfinished(leading: int, later: int, asked: int) -> str:
+    if later:
+        return (
+            f"run {leading:,} of {asked:,} is missing, so {counted(later, 'stored run')} after it "
+            f"{'is' if later == 1 else 'are'} left out"
+        )
+    if leading:
+        return f"only the first {leading:,} of {asked:,} runs are finished"
+    return f"none of its {counted(asked, 'run')} is finished"
+
+
+def _rebuilt(entry: AlgorithmEntry) -> Algorithm:
+    if entry.fingerprint is None:
+        with contextlib.suppress(KeyError, InputError):  # another version may have other names
+            return ALGORITHMS[entry.name](**entry.options)
+    return Recorded(text=entry.text)
+
+
+def _read_manifest(file: Path) -> Manifest:
+    if not file.parent.is_dir():
+        raise InputError(f"a results folder should exist, got {str(file.parent)!r}")
+    if not file.is_file():
+        raise InputError(f"a results folder should hold {MANIFEST}, unlike {str(file.parent)!r}")
+    with _reading(file):
+        require_at_most("its size in bytes", file.stat().st_size, MAX_MANIFEST_BYTES)
+        content = json.loads(file.read_bytes())
+        if (version := content["format_version"]) != FORMAT_VERSION:
+            raise ValueError(f"format version should be {FORMAT_VERSION}, got {version!r}")
+        manifest = Manifest.model_validate(content)
+        for row, environment in enumerate(manifest.environments):
+            manifest.settings(row, manifest.runs)
+            if len(environment.cells) != len(manifest.algorithms):
+                raise ValueError("each environment should have one cell for each algorithm")
+        require_room(
+            (manifest.runs, len(environment.times), cell.shape[0] * cell.shape[1])
+            for environment in manifest.environments
+            for cell in environment.cells
+        )
+        return manifest
+
+
+def _arrays(file: Path) -> dict[str, Any]:
+    with zipfile.ZipFile(file) as packed:
+        size = sum(member.file_size for member in packed.infolist())
+    require_at_most("its unpacked size in bytes", size, 8 * MAX_RESULT_NUMBERS)
+    with np.load(file, allow_pickle=False) as archive:
+        return dict(archive)
+
+
+def _require_shapes(batch: Batch, whole: Batch) -> None:
+    for name, rows, column in zip(Batch._fields, batch, whole, strict=True):
+        shape = (batch.run.size, *column.shape[1:])
+        if rows.shape != shape or rows.dtype.kind != column.dtype.kind:
+            raise ValueError(
+                f"{name} should be {column.dtype}{shape}, got {rows.dtype}{rows.shape}"
+            )
+    if (batch.run < 0).any():
+        raise ValueError(f"runs should be numbered from 0, got {batch.run.min()}")
+
+
+@contextlib.contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    advice = "; without this file, the experiment makes it again" if file.suffix == ".npz" else ""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(f"cannot read {str(file)!r}: {where}: {first['msg']}") from None
+    except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"cannot read {str(file)!r}: {reason}{advice}") from None

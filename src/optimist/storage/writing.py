@@ -1,0 +1,182 @@
+"""Add to a results folder, safely against a kill, a full disk and other writers.
+
+A file is written under one temporary name, flushed to the disk and then renamed, all under a lock
+that dies with its process. So a file is whole or absent. Two writers may both play a run, and then
+store equal numbers for it. A writer stops if another has since taken the folder for other code.
+"""
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from optimist.experiments.batches import Batch
+from optimist.experiments.plan import Cell
+from optimist.storage import modules
+from optimist.storage.manifest import Manifest, Place, describe
+from optimist.storage.models import Arrays, as_arrays
+from optimist.storage.reading import MANIFEST, Folder
+from optimist.storage.replaying import Play, require_same_runs, stored_runs
+from optimist.versions import differences, require_unedited
+from optimist_core.errors import InputError
+
+
+class OpenFolder(Folder):
+    def __init__(self, path: Path, asked: Manifest, to_import: Mapping[str, str | None]) -> None:
+        super().__init__(path)
+        self.asked, self._to_import = asked, to_import
+        self._modules_loaded, self._manifest_seen = 0, b""
+
+    def save(self, place: Place, batch: Batch) -> None:
+        file = self.runs_of(place) / f"{batch.run[0]:06d}-{batch.run[-1]:06d}-{len(batch.run)}.npz"
+        content = _packed({"key": self.manifest.key(place), **batch._asdict()})
+        self._require_unedited()
+        with _locked(self.path):
+            if self._manifest_seen != (seen := (self.path / MANIFEST).read_bytes()):
+                if Folder(self.path).manifest.code != self.asked.code:
+                    raise self._used_by_other_code()
+                self._manifest_seen = seen
+            _write(self.path, file, content)
+
+    def adopt(self, cells: Iterable[Cell], play: Play, adding: bool) -> None:
+        """Record the present code as the folder's, if it gives every stored run."""
+        asked, archives = self.asked, self._archives()
+        self.manifest = Folder(self.path).manifest  # it counts the runs of all those archives
+        changed = [cell for cell in cells if not asked.has_code_of(self.manifest, cell.place)]
+        stored = {cell: stored_runs(self, cell) for cell in changed}
+        for cell, whole in stored.items():
+            if (whole.run >= 0).any() and (edit := asked.plain_edit_of(self.manifest, cell.place)):
+                raise _other_experiment(self.path, edit)
+        require_same_runs(self, stored, play)
+        self._require_unedited()
+        if not adding and not os.access(self.path, os.W_OK):
+            return
+        with _locked(self.path):
+            latest = Folder(self.path).manifest
+            if latest.code != asked.code:
+                if (latest.code, self._archives()) != (self.manifest.code, archives):
+                    raise self._used_by_other_code()
+                _write_manifest(self.path, latest.with_code_of(asked))
+
+    def _archives(self) -> set[Path]:
+        return set(self.path.glob("runs/*/*.npz"))
+
+    def _require_unedited(self) -> None:
+        """An edit reaches a process only when it imports the file."""
+        if self._modules_loaded == len(sys.modules):
+            return
+        require_unedited()
+        for module, digest in self._to_import.items():
+            if module in sys.modules and modules.digest_of_module(module) != digest:
+                raise InputError(
+                    f"{module!r} was edited during the experiment; runs that were saved are kept"
+                )
+        self._to_import = {m: d for m, d in self._to_import.items() if m not in sys.modules}
+        self._modules_loaded = len(sys.modules)
+
+    def _used_by_other_code(self) -> InputError:
+        return InputError(
+            f"a process with other code is using {str(self.path)!r}; runs that were saved are kept"
+        )
+
+
+def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch], play: Play) -> OpenFolder:
+    """Start the folder, or check that it holds this experiment and copy its runs to `gathered`.
+
+    If the code may have changed, the stored runs are given to `play` and compared.
+    """
+    require_unedited()
+    path, (asked, files) = Path(out), describe(list(gathered))
+    if not os.path.exists(path / MANIFEST):
+        _start(path, asked)
+    folder = OpenFolder(path, asked, {m: d for m, d in files.items() if m not in sys.modules})
+    if difference := asked.difference_from(folder.manifest):
+        raise _other_experiment(path, difference)
+    for cell, whole in gathered.items():
+        folder.fill(cell.place, whole)
+    if adding := any(whole.missing() for whole in gathered.values()):
+        # Our own version is judged by the runs that it gives.
+        libraries = folder.manifest.versions | {"optimist": asked.versions["optimist"]}
+        for difference in differences(libraries):
+            raise InputError(
+                f"runs added to {str(path)!r} would use {difference}; use another folder"
+            )
+    if asked.code != folder.manifest.code:
+        folder.adopt(gathered, play, adding)
+    if asked.runs > folder.manifest.runs:
+        _extend(path, asked.runs)
+    for cell in gathered:
+        file = folder.model_file(cell.place[0])
+        if cell.job.continuum is None and not file.exists():
+            with _locked(path):
+                _write(path, file, _packed(as_arrays(cell.job.mdp)))
+    return folder
+
+
+def _other_experiment(path: Path, difference: str) -> InputError:
+    return InputError(f"{str(path)!r} holds an experiment with {difference}; use another folder")
+
+
+def _start(path: Path, manifest: Manifest) -> None:
+    if os.path.isfile(path):
+        raise InputError(f"a results folder should be new or empty, but {str(path)!r} is a file")
+    with _writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        others = sorted(name for name in os.listdir(path) if not name.startswith("."))
+    if others and not (path / MANIFEST).exists():
+        raise InputError(
+            f"a results folder should be new or empty, but {str(path)!r} holds {others[0]!r}"
+        )
+    with _locked(path):
+        if not (path / MANIFEST).exists():
+            _write_manifest(path, manifest)
+
+
+def _extend(path: Path, runs: int) -> None:
+    with _locked(path):
+        stored = Folder(path).manifest
+        _write_manifest(path, stored.model_copy(update={"runs": max(runs, stored.runs)}))
+
+
+def _write_manifest(path: Path, manifest: Manifest) -> None:
+    _write(path, path / MANIFEST, f"{manifest.model_dump_json(indent=1)}\n".encode())
+
+
+def _packed(arrays: Arrays) -> bytes:
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, **arrays)
+    return content.getvalue()
+
+
+def _write(folder: Path, file: Path, content: bytes) -> None:
+    partial = folder / ".partial"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    with _writing(folder), FileLock(folder / ".lock"):
+        yield
+
+
+@contextlib.contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {str(folder)!r}: {error.strerror}; runs that were saved are kept"
+        ) from None

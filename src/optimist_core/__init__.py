@@ -1,0 +1,1 @@
+"""What both twins are told: models, algorithms with their options and traits, and errors."""

@@ -1,0 +1,14 @@
+"""The algorithms by name, with their options.
+
+A class with a `name` in any module here is registered. Each twin builds it in its own module
+`learners/<name>.py`, and the command line, the checks and the benchmarks read `ALGORITHMS`.
+"""
+
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.discovery import members
+
+ALGORITHMS: dict[str, type[Algorithm]] = {
+    kind.name: kind
+    for kind in members(__name__)
+    if isinstance(kind, type) and issubclass(kind, Algorithm) and "name" in vars(kind)
+}

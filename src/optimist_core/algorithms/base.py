@@ -1,0 +1,125 @@
+"""What every algorithm declares about itself, in terms that neither twin computes with."""
+
+import importlib
+import inspect
+import itertools
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP
+from optimist_core.options import Options
+from optimist_core.solution import Solution
+from optimist_core.task import PlanningRules, Task
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is known of a model before a run."""
+
+    mdp: MDP
+    solution: Solution
+    communicating: bool
+    horizon: int
+    weakly_communicating: bool
+
+
+class Algorithm(Options):
+    name: ClassVar[str]
+    loop: ClassVar[str]
+    """The module of the fast twin whose `Stage` plays this algorithm."""
+
+    def model_post_init(self, context: Any, /) -> None:
+        """Refuse a subclass whose methods no engine would call."""
+        kind, built_in = type(self), self._built_in()
+        if kind is built_in:
+            return
+        validators = kind.__pydantic_decorators__
+        called = {*dir(built_in), *validators.field_validators, *validators.model_validators}
+        for name in dir(kind):
+            if name in called or name.startswith("__"):
+                continue
+            member = inspect.getattr_static(kind, name)
+            if inspect.isroutine(member) or isinstance(member, property):
+                raise InputError(
+                    f"{kind.__name__}.{name} would never be called, as {built_in.__name__} only "
+                    "holds an algorithm's options; for other confidence sets use L1Radius, "
+                    "BoxRadius or KLRadius, and for anything else write a class with reset, play "
+                    "and update (docs/own-learner.md)"
+                )
+
+    @classmethod
+    def _built_in(cls) -> "type[Algorithm]":
+        """The class whose learner the engines play: this one, unless it is a user's subclass."""
+        package = __name__.partition(".")[0]
+        nearest = next(kind for kind in cls.__mro__ if kind.__module__.startswith(f"{package}."))
+        return nearest if hasattr(nearest, "name") else cls
+
+    @classmethod
+    def variants(cls) -> list[Self]:
+        """The forms that the checks and the benchmarks cover: by default, every named choice."""
+        choices = {
+            option: get_args(field.annotation)
+            for option, field in cls.model_fields.items()
+            if get_origin(field.annotation) is Literal
+        }
+        combinations = itertools.product(*choices.values())
+        return [cls(**dict(zip(choices, chosen, strict=True))) for chosen in combinations]
+
+    def caveats(self, facts: Facts) -> list[str]:
+        """Why the guarantee does not apply to a model; InputError if a run has no meaning."""
+        return self.model_caveats(facts) + self._subclass_caveats()
+
+    def _subclass_caveats(self) -> list[str]:
+        if type(self) is self._built_in():
+            return []
+        return [f"no regret guarantee is known for a subclass of {self._built_in().__name__}"]
+
+    def model_caveats(self, facts: Facts) -> list[str]:
+        if facts.communicating:
+            return []
+        return ["the diameter is infinite, so no regret guarantee applies"]
+
+    def inform(self, task: Task, mdp: MDP) -> Task:
+        """Add what this algorithm is told about the model, beyond its size and reward range."""
+        return task
+
+    def planning_rules(self, usual: PlanningRules) -> PlanningRules:
+        """The rules that this algorithm plans by."""
+        return usual
+
+    def module_in(self, twin: str) -> ModuleType:
+        name = self._built_in().name.replace("-", "_")
+        return importlib.import_module(f"{twin}.learners.{name}")
+
+    def __str__(self) -> str:
+        """The text that names this algorithm on the command line."""
+        fields = type(self).model_fields
+        changed = {option: value for option, value in self if value != fields[option].default}
+        options = ",".join(f"{option}={value}" for option, value in changed.items())
+        name = self.name if type(self) is self._built_in() else type(self).__name__
+        return f"{name}:{options}" if options else name
+
+
+class Episodic(Algorithm):
+    """Keeps one policy until the count of a pair has doubled."""
+
+    loop = "optimist_fast.simulation.episodic_runs"
+    tie_tolerance: ClassVar[float] = 1e-9
+    """Actions this close to the best are tied. It must exceed the noise of the convex solver."""
+    growth: ClassVar[float] = 1
+    """A pair with N visits may be played max(1, ⌊growth·N⌋) times in an episode."""
+
+    known_rewards: bool = False
+    """Tell the learner the mean rewards, so that it learns only the transitions."""
+
+    def inform(self, task: Task, mdp: MDP) -> Task:
+        return replace(task, mean_rewards=mdp.rewards) if self.known_rewards else task
+
+
+class Optimistic(Episodic):
+    """Plays the best policy of the best model in its confidence sets."""
+
+    has_sets: ClassVar[bool] = True
+    """False if a bonus stands in for the sets."""

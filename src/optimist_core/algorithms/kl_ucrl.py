@@ -1,0 +1,9 @@
+"""KL-UCRL."""
+
+from optimist_core.algorithms.base import Optimistic
+
+
+class KLUCRL(Optimistic):
+    """KL balls, with radii that depend on the horizon."""
+
+    name = "kl-ucrl"

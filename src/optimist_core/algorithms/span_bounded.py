@@ -1,0 +1,71 @@
+"""Algorithms that are given a bound on the span of the optimal bias."""
+
+import math
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field
+
+from optimist_core.algorithms.base import Facts, Optimistic
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.errors import InputError
+from optimist_core.options import Whole
+
+Span = Annotated[float, Field(gt=0, le=1e100)]
+
+
+class SpanBounded(Optimistic):
+    span: Span
+    """c, in the model's reward units."""
+
+    @classmethod
+    def variants(cls) -> list[Self]:
+        return [cls(span=0.75)]  # small, so that the truncation comes into play
+
+    def model_caveats(self, facts: Facts) -> list[str]:
+        if not facts.weakly_communicating:
+            return ["the model is not weakly communicating, so no regret guarantee applies"]
+        return self._too_small_for(float(np.ptp(facts.solution.bias)))
+
+    def _too_small_for(self, true_span: float) -> list[str]:
+        if self.span >= true_span * (1 - 1e-9):
+            return []
+        return [
+            f"span={self.span:g} is below the optimal bias span {true_span:.6g}, "
+            "so no regret guarantee applies"
+        ]
+
+
+class SCAL(SpanBounded):
+    """Bernstein intervals, and planning under a bound on the bias span."""
+
+    name = "scal"
+
+
+class SCALPlus(SpanBounded):
+    """An exploration bonus, and planning under a bound on the bias span."""
+
+    name = "scal-plus"
+    has_sets = False
+
+
+class UCCRL(SpanBounded):
+    """For a state in [0, 1]: widened L1 balls on cells, and a bound on the bias span."""
+
+    name = "uccrl"
+    cells: Annotated[Whole, Field(ge=1)] | None = None
+    """By default T^(1/(2 + 2α)), rounded up."""
+
+    def model_caveats(self, facts: Facts) -> list[str]:
+        raise InputError("uccrl needs a continuous model, such as tilt; on a finite one use scal")
+
+    def continuous_caveats(self, model: ContinuousMDP) -> list[str]:
+        if self.known_rewards:
+            raise InputError("known_rewards should be false on a continuous model, got true")
+        found = self._too_small_for(model.bias_span or 0)
+        if model.breaks_holder_condition():
+            found.append("the rewards break the stated Hölder condition, so no guarantee applies")
+        return found + self._subclass_caveats()
+
+    def cells_for(self, model: ContinuousMDP, horizon: int) -> int:
+        return self.cells or math.ceil(round(horizon ** (1 / (2 + 2 * model.holder_exponent)), 9))

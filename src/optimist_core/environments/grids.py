@@ -1,0 +1,121 @@
+"""Slippery gridworlds. The states are the floor cells, numbered row by row."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy import sparse
+
+from optimist_core.arrays import Flags, Integers
+from optimist_core.environments.registry import environment
+from optimist_core.errors import InputError
+from optimist_core.mdp import MDP, Noise
+from optimist_core.mdp_size import MAX_PAIRS, require_size
+from optimist_core.options import Whole
+
+MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
+"""The change of (row, column) that each action intends: up, right, down, left."""
+
+SLIPS = (0.7, 0.1, 0.1, 0.1)
+"""The chances of going ahead, to the right of that, to the left of that, and nowhere."""
+
+
+@environment
+def grid(map: str, noise: Noise = None) -> MDP:
+    """A slippery gridworld from a map: . floor, # wall, S start, G goal, / between rows.
+
+    Without an S the start is the first floor cell, and without a G the goal is the last one.
+    """
+    cells = _cells(map)
+    floor = cells != "#"
+    marks = cells[floor]
+    if marks.size < 2:
+        raise InputError(f"a map needs at least 2 floor cells, got {marks.size}")
+    require_size(marks.size, len(MOVES), len(MOVES) * len(SLIPS) * marks.size, noise)
+    starts, goals = np.flatnonzero(marks == "S"), marks == "G"
+    if starts.size > 1:
+        raise InputError(f"a map may have one S, got {starts.size}")
+    if not goals.any():
+        goals[-1] = True
+    start = int(starts[0]) if starts.size else 0
+    if goals[start]:
+        raise InputError("the start and the goal should differ; mark them with S and G")
+    _require_connected(floor)
+    return _slippery(_neighbours(np.pad(floor, 1)), start, goals, noise)
+
+
+@environment
+def two_room(noise: Noise = None) -> MDP:
+    """Two rooms of 3 by 9 cells, joined by one door."""
+    room = ["........."] * 3
+    return grid("/".join([*room, "####.####", *room]), noise)
+
+
+@environment
+def four_room(noise: Noise = None) -> MDP:
+    """Four small rooms with 20 cells in all."""
+    return grid("...../..#../.##.#/...../..#..", noise)
+
+
+@environment
+def torus(size: Annotated[Whole, Field(ge=2)] = 5, noise: Noise = None) -> MDP:
+    """A slippery square grid whose edges wrap around, with the goal farthest from the start.
+
+    Cell (row, column) is state row·size + column. The start is (0, 0) and the goal is
+    (size // 2, size // 2).
+    """
+    require_size(size**2, len(MOVES), len(MOVES) * len(SLIPS) * size**2, noise)
+    floor = np.ones((size, size), dtype=bool)
+    goals = np.arange(size**2) == (size // 2) * (size + 1)
+    return _slippery(_neighbours(floor), 0, goals, noise)
+
+
+def _cells(text: str) -> NDArray[np.str_]:
+    if len(text) > MAX_PAIRS:
+        raise InputError(f"a map may have {MAX_PAIRS:,} characters, got {len(text):,}")
+    rows = text.replace("/", " ").split()
+    for number, row in enumerate(rows, 1):
+        for mark in sorted(set(row) - set(".#SG")):
+            raise InputError(f"a map is drawn with . # S G, but row {number} has {mark!r}")
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"a map's rows should have one length, but row 1 has {len(rows[0])} cells "
+                f"and row {number} has {len(row)}"
+            )
+    return np.array([list(row) for row in rows], dtype=np.str_)
+
+
+def _require_connected(floor: Flags) -> None:
+    from scipy import ndimage
+
+    regions = np.asarray(ndimage.label(floor)[0])
+    for row, column in np.argwhere(regions > 1):
+        raise InputError(
+            f"a map's floor should be connected, but row {row + 1}, column {column + 1} "
+            "is walled off from the first floor cell"
+        )
+
+
+def _neighbours(floor: Flags) -> Integers:
+    """Where each move leads from each floor cell, [S, 4]. Edges wrap, and a blocked move stays."""
+    state = np.cumsum(floor).reshape(floor.shape) - 1
+
+    def after(move: tuple[int, int]) -> Integers:
+        free, target = (np.roll(table, np.negative(move), (0, 1)) for table in (floor, state))
+        return np.asarray(np.where(free, target, state)[floor])
+
+    return np.stack([after(move) for move in MOVES], axis=1)
+
+
+def _slippery(ahead: Integers, start: int, goals: Flags, noise: Noise) -> MDP:
+    """In a goal every action pays 1 and returns to the start."""
+    states, actions = ahead.shape
+    here = np.indices(ahead.shape)[0]
+    successors = np.stack([ahead, np.roll(ahead, -1, 1), np.roll(ahead, 1, 1), here], axis=2)
+    successors[goals] = start
+    pairs = np.repeat(np.arange(ahead.size), len(SLIPS))
+    transitions = sparse.coo_array(
+        (np.tile(SLIPS, ahead.size), (pairs, successors.ravel())), shape=(ahead.size, states)
+    )
+    return MDP(transitions, np.outer(goals, np.ones(actions)), noise=noise, start=start)

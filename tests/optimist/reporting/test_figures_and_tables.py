@@ -1,0 +1,143 @@
+import csv
+import html
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+from scipy import stats
+
+from optimist import InputError, bounds
+from optimist.cli import reproduce
+from optimist.experiments.plan import plan
+from optimist.experiments.run import experiment
+from optimist.io.grids import read_grid
+from optimist.reporting.results import Results
+
+AWKWARD = [
+    "=1+1",
+    " @SUM(A1)",
+    "a;-2",
+    r"$\frac{$ 100% #1 & ~^",
+    "_hidden *star* `tick`",
+    "[x](y) | <b>&amp;</b>",
+    "007",
+    'Rivière, "q"',
+]
+
+
+@pytest.fixture(scope="module")
+def results():
+    return experiment(["ucrl2", "ucrl2:radii=laplace"], "riverswim", 2000, 5, jobs=1)
+
+
+@pytest.fixture(scope="module")
+def awkward(results):
+    return Results([replace(results[0], label=text, environment=AWKWARD[3]) for text in AWKWARD])
+
+
+def legend_texts(figure):
+    return [text.get_text() for legend in figure.legends for text in legend.get_texts()]
+
+
+def test_csv_has_exact_numbers_and_no_formula(awkward):
+    rows = list(csv.DictReader(io.StringIO(awkward.table("csv"))))
+    assert [row["algorithm"] for row in rows] == ["'=1+1", "' @SUM(A1)", "a;'-2", *AWKWARD[3:]]
+    final = awkward[0].regret[:, -1]
+    assert float(rows[0]["mean_regret"]) == final.mean()
+    interval = [float(rows[0][f"mean_regret_95_{end}"]) for end in ("low", "high")]
+    assert interval == pytest.approx(stats.t.interval(0.95, 4, final.mean(), stats.sem(final)))
+
+
+def test_markdown_renders_labels_as_they_are(awkward):
+    rendered = MarkdownIt("commonmark").enable("table").render(awkward.table("markdown"))
+    for text in AWKWARD:
+        assert f">{html.escape(text.strip())}</td>" in rendered
+    assert "95% confidence interval" in rendered
+
+
+def test_latex_escapes(awkward):
+    table = awkward.table("latex")
+    assert r"\$\textbackslash{}frac\{\$ 100\% \#1 \& \textasciitilde{}\textasciicircum{}" in table
+    assert r"{[}x{]}(y) \textbar{} \textless{}b" in table
+    rows = [line for line in table.splitlines() if line.endswith(r"\\")]
+    assert [row.count(" & ") for row in rows] == [5] * (1 + len(AWKWARD))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "csv", "latex"])
+def test_caveats_reach_every_table(results, format):
+    assert "no guarantee" in Results([replace(results[0], caveats=("no guarantee",))]).table(format)
+
+
+def test_labels_stay_text_in_a_figure_whatever_the_user_has_set(awkward):
+    with matplotlib.rc_context({"text.usetex": True, "svg.fonttype": "none"}):
+        figure = awkward.plot("figure.svg")
+    assert legend_texts(figure)[:-1] == AWKWARD
+    drawn = html.unescape(Path("figure.svg").read_text(encoding="utf-8"))
+    assert all(f">{text}<" in drawn for text in AWKWARD)
+    assert len({line.get_marker() for line in figure.axes[0].lines}) == len(AWKWARD)
+
+
+@pytest.mark.parametrize("band", ["mean", "runs"])
+def test_curves_and_bands_are_what_the_legend_says(results, band):
+    figure, result = results.plot(band=band), results[1]
+    axes, final = figure.axes[0], result.regret[:, -1]
+    assert axes.lines[1].get_ydata() == pytest.approx(result.regret.mean(axis=0))
+    outline = axes.collections[1].get_paths()[0].vertices
+    ends = np.unique(outline[outline[:, 0] == 2000, 1])
+    expected = result.regret_interval() if band == "mean" else np.percentile(final, [10, 90])
+    assert ends == pytest.approx(expected)
+    assert ("95% confidence" if band == "mean" else "90th percentile") in legend_texts(figure)[-1]
+
+
+def test_only_a_theorem_gives_a_bound(results):
+    figure = results.plot(bounds=True, log_x=True, log_y=True)
+    bound, axes = bounds.ucrl2(results[0].mdp, results[0].times), figure.axes[0]
+    assert len(axes.lines) == 3
+    assert axes.lines[1].get_ydata() == pytest.approx(bound.values)
+    assert legend_texts(figure)[-1].replace("\n", " ") == bound.label
+    assert (axes.get_xscale(), axes.get_yscale()) == ("log", "log")
+
+
+def test_the_same_results_give_the_same_pdf_without_type_3_fonts(results):
+    results.plot("first.pdf")
+    results.plot("second.pdf")
+    assert Path("first.pdf").read_bytes() == Path("second.pdf").read_bytes()
+    assert b"/Type3" not in Path("first.pdf").read_bytes()
+
+
+def test_one_run_has_no_band_and_no_interval():
+    single = experiment("ucrl2", "riverswim", 1, 1)
+    assert legend_texts(single.plot("one.png", log_x=True)) == ["ucrl2"]
+    assert "One run gives no confidence interval" in single.table("latex")
+
+
+def test_bad_input(results):
+    for attempt, message in [
+        (lambda: results.plot("figure.doc"), "unknown figure format"),
+        (lambda: results.plot("gone/figure.png"), "cannot write the figure"),
+        (lambda: results.plot(band="sd"), "unknown band"),
+        (lambda: results.table("html"), "unknown format"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            attempt()
+
+
+def test_the_talk_is_a_valid_grid():
+    cells = plan(**read_grid(reproduce.GRID), jobs=1)
+    assert [cell.job.mdp.states for cell in cells[::5]] == [6, 25, 100, 20, 55]
+    assert {cell.label for cell in cells} == {"UCRL3", "UCRL2", "KL-UCRL", "UCRL2B", "PSRL"}
+
+
+def test_reproduce_then_plot(cli, monkeypatch):
+    settings = reproduce.GRID.read_text().partition("[algorithms]")[0]
+    small = "algorithms = ['ucrl2']\nenvironments = ['riverswim']\nhorizon = 99"
+    Path("small.toml").write_text(settings + small)
+    monkeypatch.setattr(reproduce, "GRID", "small.toml")
+    assert cli("reproduce --runs 2 --quiet") == cli("table ucrl3-talk")
+    cli("plot ucrl3-talk again.png --log-y")
+    assert Path("again.png").read_bytes() == Path("ucrl3-talk/regret.png").read_bytes()
+    assert Path("ucrl3-talk/regret.pdf").read_bytes().startswith(b"%PDF")

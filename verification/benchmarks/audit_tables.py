@@ -1,0 +1,112 @@
+"""The long tables of docs/audit.md.
+
+Run from the repository's root: python -m tests.benchmarks.audit_tables TABLE
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from tabulate import tabulate
+
+import optimist
+from optimist import audit
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.span_bounded import SpanBounded
+from optimist_verification.audit.power import SCALES
+from optimist_verification.subjects import variants_of
+
+from ..audit import zoo
+from ..audit.faults import FAULTS, live_audit, trace_audit, write_run
+
+MARKS = {"faulty": "caught", "consistent": "missed", "inconclusive": "undecided"}
+RIVERS = {name: optimist.riverswim(variant=name) for name in ("osband", "bourel")}
+GARNETS = [optimist.garnet(5, 2, 3, seed, "bernoulli") for seed in range(10)]
+WRITTEN_TWICE = [
+    v for v in variants_of(Optimistic) if not isinstance(v, ColoredUCRL2 | SpanBounded)
+]
+
+
+def faults():
+    yield "fault", "part", "live", "live, exposed", "trace"
+    for fault in FAULTS.values():
+        reports = [fault.part() if fault.part else None, None, None, None]
+        if fault.algorithm:
+            reports[1:] = (
+                live_audit(fault.algorithm, states=5, **fault.options),
+                live_audit(fault.algorithm, exposed=True, states=5, **fault.options),
+                trace_audit(fault.algorithm, RIVERS["osband"], 10**5, **fault.options),
+            )
+        yield fault.what, *(MARKS[report.verdict] if report else "-" for report in reports)
+
+
+def detection():
+    yield "algorithm", "model", *(f"× {scale:g}" for scale in SCALES)
+    groups = {f"RiverSwim, {name}": [river] * 10 for name, river in RIVERS.items()}
+    for algorithm in ("ucrl2", "ucrl3"):
+        for name, models in {**groups, "ten Garnets": GARNETS}.items():
+            yield algorithm, name, *(_rate(algorithm, models, scale) for scale in SCALES)
+        live = (live_audit(algorithm, scale=scale) for scale in SCALES)
+        yield algorithm, "live audit", *(MARKS[report.verdict] for report in live)
+
+
+def _rate(algorithm, models, scale):
+    verdicts = Counter(
+        trace_audit(algorithm, mdp, 10**5, seed, scale=scale).verdict
+        for seed, mdp in enumerate(models)
+    )
+    undecided = f" ({verdicts['inconclusive']} undecided)" * bool(verdicts["inconclusive"])
+    return f"{verdicts['faulty']}/{len(models)}{undecided}"
+
+
+def alarms(runs=1000):
+    yield (
+        "algorithm",
+        "runs",
+        "with redrawn ties",
+        "in float32",
+        "consistent",
+        "undecided",
+        "faulty",
+    )
+    models = [*RIVERS.values(), *GARNETS[:3], optimist.garnet(3, 3, 2), optimist.garnet(4, 2, 1)]
+    tallies = {}
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        algorithm, habits = WRITTEN_TWICE[seed % len(WRITTEN_TWICE)], zoo.Habits.drawn(rng)
+        mdp, steps = models[rng.integers(len(models))], int(rng.choice([3000, 10**4, 30_000]))
+        report = trace_audit(algorithm, mdp, steps, seed, habits=habits)
+        if report.findings:
+            print(seed, habits, report, file=sys.stderr)
+        tally = tallies.setdefault(str(algorithm), Counter())
+        tally.update(["runs", report.verdict, habits.ties.split()[0], habits.dtype.__name__])
+    for name, tally in {**tallies, "all": sum(tallies.values(), Counter())}.items():
+        keys = "runs", "redrawn", "float32", "consistent", "inconclusive", "faulty"
+        yield name, *(tally[key] for key in keys)
+
+
+def speed():
+    yield "algorithm", "model", "verdict", "CPU seconds, with reading the file"
+    for algorithm in WRITTEN_TWICE:
+        for name in ("riverswim:states=25", "garnet:states=25,actions=4"):
+            with tempfile.TemporaryDirectory() as folder:
+                mdp, path = optimist.make(name), Path(folder, "trace.csv")
+                write_run(path, algorithm, mdp, 10**6, episodes=False)
+                began = time.process_time()
+                report = audit.trace(path, algorithm, mdp.states, mdp.actions)
+                yield algorithm, name, report.verdict, f"{time.process_time() - began:.1f}"
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (faults, detection, alarms, speed)}
+    if sys.argv[1:] not in [[name] for name in tables]:
+        sys.exit(f"name one table: {', '.join(tables)}")
+    rows = []
+    for row in tables[sys.argv[1]]():
+        print(*row, sep="; ", file=sys.stderr)
+        rows.append(row)
+    print(tabulate(rows, "firstrow", "github"))

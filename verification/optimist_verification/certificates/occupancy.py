@@ -1,0 +1,55 @@
+"""The optimistic gain as one convex program, with no value iteration.
+
+Let q(s, a, x) be the long-run share of steps that play (s, a) and move to x, and m = Σ_x q.
+Maximise Σ m·r̃ over q ≥ 0 of total mass 1, with as much flow into each state as out of it, and with
+q/m in the pair's set. Multiplied through by m, that last condition is convex in q.
+"""
+
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from optimist_core.arrays import Flags, Floats
+from optimist_reference.sets.box import Boxes
+from optimist_reference.sets.kl import KLBalls
+from optimist_reference.sets.l1 import L1Balls
+from optimist_reference.sets.point import Points
+from optimist_verification.claim import require
+
+
+def optimistic_gain(rewards: Floats, sets: object, available: Flags) -> float:
+    """The largest gain of any policy in any plausible model, from the best start."""
+    states, owner = len(available), np.nonzero(available)[0]
+    q = cp.Variable((len(owner), states), nonneg=True)
+    m = cp.sum(q, axis=1)
+    balance = [cp.sum(m) == 1, cp.sum(q, axis=0) == m @ np.eye(states)[owner]]
+    objective = cp.Maximize(m @ rewards[available])
+    program = cp.Problem(objective, balance + _plausible(sets, available, q, m))
+    program.solve(cp.CLARABEL if isinstance(sets, KLBalls) else cp.HIGHS)
+    require(program.status == cp.OPTIMAL, f"the occupancy program ended as {program.status}")
+    return float(program.value)
+
+
+def _plausible(sets: object, available: Flags, q: Any, m: Any) -> list[Any]:
+    def scaled(table: Floats) -> Any:
+        return cp.diag(m) @ table[available]
+
+    match sets:
+        case Points():
+            return [q == scaled(sets.law)]
+        case Boxes():
+            return [q >= scaled(sets.low), q <= scaled(sets.high)]
+        case L1Balls():
+            added = cp.Variable(q.shape, nonneg=True)
+            within = 2 * cp.sum(added, axis=1) <= cp.multiply(m, sets.radius[available])
+            return [q <= scaled(sets.centre) + added, within]
+        case KLBalls():
+            centre, radius = sets.centre[available], sets.radius[available]
+            return [
+                cp.sum(cp.rel_entr(m[pair] * centre[pair, seen], q[pair, seen]))
+                <= m[pair] * radius[pair]
+                for pair in np.flatnonzero(np.isfinite(radius))
+                for seen in [np.flatnonzero(centre[pair])]
+            ]
+    raise NotImplementedError(type(sets))

@@ -1,0 +1,1 @@
+"""Give both twins one input, and require one answer."""
