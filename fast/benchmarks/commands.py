@@ -13,7 +13,7 @@ from clock import wall_seconds
 
 import optimist
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 SMALL_RUN = "run ucrl3 --env riverswim --horizon 1e5"
 
 # Each command with its target in seconds, if it has one. They run in this order in one folder.

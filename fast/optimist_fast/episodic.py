@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.base import Episodic
 from optimist_core.arrays import Floats
 from optimist_core.task import Task
 from optimist_fast.compiling import generic, inlined
@@ -21,11 +21,6 @@ class EpisodicLearner(NamedTuple):
     mixing_chance: Floats | None  # [S], if the policy is randomised
     growth: float
     precision_power: float  # an episode that starts at time t plans to within 1/t^power
-
-
-def make_learner(algorithm: Algorithm, task: Task, layout: Layout) -> EpisodicLearner:
-    learner: EpisodicLearner = algorithm.module_in("optimist_fast").build(algorithm, task, layout)
-    return learner
 
 
 def assemble(

@@ -1,6 +1,5 @@
 """Spread compiled runs over threads."""
 
-import importlib
 import threading
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -11,6 +10,7 @@ import numba
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
 from optimist_fast.arrays import Indices
+from optimist_fast.simulation import bandit_runs, episodic_runs
 
 SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -35,8 +35,7 @@ class RunFactory(Protocol):
 
 
 def run_factory(job: Job) -> RunFactory:
-    factory: RunFactory = importlib.import_module(job.algorithm.loop).RunFactory(job)
-    return factory
+    return (episodic_runs if job.algorithm.episodic else bandit_runs).RunFactory(job)
 
 
 def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progress) -> list[Record]:

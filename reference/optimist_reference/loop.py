@@ -43,17 +43,17 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
     def reset(self, state: int) -> None:
         self.statistics = self.no_statistics()
         self.time = 1
-        self.episodes = self.handovers = 0
+        self.episodes = 0
         self._start_episode()
 
     def play(self, state: int) -> int:
         # The doubling rule: plan again rather than play a pair more often than before the episode.
-        action = self._draw_action(state)
+        action = self.plan.action(state, self.rng)
         before = self.visits_before_episode[state, action]
         within = self.statistics.counts[state, action].sum() - before
         if within >= max(1, math.floor(self.algorithm.growth * before)):
             self._start_episode()
-            action = self._draw_action(state)
+            action = self.plan.action(state, self.rng)
         return action
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> None:
@@ -71,16 +71,7 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
         tie_tolerance = min(self.algorithm.tie_tolerance, precision / 4)
         return Problem(models, statistics, task.available, precision, tie_tolerance, task.rules)
 
-    def _draw_action(self, state: int) -> int:
-        mixing_action, chance = self.plan.mixing_action, self.plan.mixing_chance
-        if mixing_action is not None and chance is not None and chance[state] > 0:
-            return int(
-                (mixing_action if self.rng.random() < chance[state] else self.plan.policy)[state]
-            )
-        return int(self.plan.policy[state])
-
     def _start_episode(self) -> None:
         self.visits_before_episode = self.statistics.visits
         self.plan = self.solve(self.problem(self.statistics, self.time))
         self.episodes += 1
-        self.handovers += self.plan.handed_over

@@ -1,14 +1,13 @@
 """Run a reference learner against a model."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.job import Job, Progress, Record
-from optimist_core.task import Task
+from optimist_reference.learners import make_learner
 from optimist_reference.simulator import ContinuousSimulator, Simulator
 
 
@@ -18,10 +17,6 @@ class Agent(Protocol):
     def play(self, state: int) -> int: ...
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> object: ...
-
-
-def make_learner(algorithm: Algorithm, task: Task, rng: np.random.Generator) -> Any:
-    return algorithm.module_in("optimist_reference").Learner(algorithm, task, rng)
 
 
 class Run:

@@ -121,7 +121,7 @@ def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colou
 
 
 def _twin(engine: Engine, topic: str) -> ModuleType:
-    return importlib.import_module(f"optimist_{engine}.known.{topic}")
+    return importlib.import_module(f"optimist_{engine}.solvers.{topic}")
 
 
 def _action_probabilities(mdp: MDP, policy: object) -> Floats:

@@ -18,9 +18,10 @@ from optimist_fast.arrays import Indices
 from optimist_fast.planners import noss
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_reference import runner
+from optimist_reference.learners import make_learner
 from optimist_reference.planners.evi import Plan, Problem, action_values
 from optimist_reference.planners.noss import Noss
-from optimist_reference.planners.scopt import truncate
+from optimist_reference.planners.scopt import MixedPlan, truncate
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
 from optimist_verification import manual
@@ -70,7 +71,7 @@ def stated_run(job: Job, index: int, learner: runner.Agent | None = None) -> run
 
 
 def _stated_learner(job: Job, index: int) -> Any:
-    return runner.make_learner(job.algorithm, job.task, manual.learner_stream(job.seed, index))
+    return make_learner(job.algorithm, job.task, manual.learner_stream(job.seed, index))
 
 
 def replay(log: Log) -> None:
@@ -117,7 +118,7 @@ def _check_episode(problem: Problem[Any], episode: Episode, span: float) -> None
     require(np.ptp(gains) < problem.precision, f"the planner stopped at span {np.ptp(gains)}")
     for state, action in enumerate(plan.policy):
         _require_greedy(problem, scores, state, action, episode.noise)
-    if plan.mixing_action is not None and plan.mixing_chance is not None:
+    if isinstance(plan, MixedPlan):
         worst = np.where(problem.available, -sets.maximum(-plan.values), np.inf)
         mixed = best + plan.mixing_chance * (worst.min(axis=1) - best)
         slack = problem.tie_tolerance + episode.noise

@@ -1,1 +1,25 @@
-"""One module per algorithm, each with a function `build(algorithm, task, layout)`."""
+"""One module per algorithm. Each registers a function with `make_learner` or `make_rule`."""
+
+from functools import singledispatch
+from typing import Any
+
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.discovery import members
+from optimist_core.task import Task
+from optimist_fast.episodic import EpisodicLearner
+from optimist_fast.statistics import Layout
+
+
+@singledispatch
+def make_learner(algorithm: Algorithm, task: Task, layout: Layout) -> EpisodicLearner:
+    """The arrays of an episodic learner that has seen nothing yet."""
+    raise NotImplementedError(f"the fast twin has no episodic learner for {algorithm}")
+
+
+@singledispatch
+def make_rule(algorithm: Algorithm, task: Task) -> Any:
+    """The arrays of a bandit rule: a NamedTuple that implements `choose` and `stays`."""
+    raise NotImplementedError(f"the fast twin has no bandit rule for {algorithm}")
+
+
+members(__name__)

@@ -12,6 +12,7 @@ from optimist_fast.bandits.hoeffding import MEAN_ALONE
 from optimist_fast.bandits.leaders import Leaders, catch_up, lead, no_leaders
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
+from optimist_fast.learners import make_rule
 
 MOST_TOSSES_AHEAD = 2**10
 
@@ -26,6 +27,7 @@ class Explorer(NamedTuple):
     explores: Flags  # [1], whether that step does
 
 
+@make_rule.register
 def build(algorithm: EpsilonGreedy, task: Task) -> Explorer:
     count = int(task.available.sum())
     constant, scale = algorithm.epsilon, 0.0

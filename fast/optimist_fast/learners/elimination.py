@@ -11,6 +11,7 @@ from optimist_core.task import Task
 from optimist_fast.arrays import buffer_of
 from optimist_fast.bandits.turns import FOR_EVER, Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
+from optimist_fast.learners import make_rule
 
 SURVIVING, PLAYED = 0, 1
 
@@ -21,6 +22,7 @@ class Rounds(NamedTuple):
     tally: Integers  # how many arms are SURVIVING, and how many of them this round has PLAYED
 
 
+@make_rule.register
 def build(algorithm: Elimination, task: Task) -> Rounds:
     count = int(task.available.sum())
     return Rounds(

@@ -4,7 +4,9 @@ from optimist_core.algorithms.bandits import Greedy
 from optimist_core.task import Task
 from optimist_fast.bandits.hoeffding import MEAN_ALONE
 from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.learners import make_rule
 
 
+@make_rule.register
 def build(algorithm: Greedy, task: Task) -> Leaders:
     return no_leaders(MEAN_ALONE, task)

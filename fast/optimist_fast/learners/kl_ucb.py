@@ -7,6 +7,7 @@ from optimist_core.algorithms.bandits import KLUCB
 from optimist_core.task import Task
 from optimist_fast.bandits.leaders import Leaders, exceeds, index, level, no_leaders
 from optimist_fast.compiling import implements, inlined, kernel
+from optimist_fast.learners import make_rule
 
 LEAST_MEAN = 1e-300
 """Stands in for 0, whose term of the divergence would be 0·inf."""
@@ -19,6 +20,7 @@ class Divergence(NamedTuple):
     c: float
 
 
+@make_rule.register
 def build(algorithm: KLUCB, task: Task) -> Leaders:
     return no_leaders(Divergence(algorithm.c), task)
 

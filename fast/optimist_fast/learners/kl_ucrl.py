@@ -7,6 +7,7 @@ from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
 from optimist_fast.sets.plausible import fit_pair
@@ -19,6 +20,7 @@ class Constants(NamedTuple):
     transition: float  # C_P
 
 
+@make_learner.register
 def build(algorithm: KLUCRL, task: Task, layout: Layout) -> EpisodicLearner:
     log_horizon = math.log(max(6, task.horizon))
     per_pair = math.log(2 * task.available.size * log_horizon) - math.log(task.delta)

@@ -19,6 +19,7 @@ from optimist_core.task import Task
 from optimist_fast.compiling import callback, generic, implements, inlined
 from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.faithful import faithful
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
@@ -39,6 +40,7 @@ class Own(NamedTuple):
     delta: float
 
 
+@make_learner.register
 def build(algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
     transition, reward = compiled(algorithm, task)
     sizes = float(task.states), float(task.actions), task.delta

@@ -10,6 +10,7 @@ from optimist_core.task import Task
 from optimist_fast.arrays import buffer, signed
 from optimist_fast.compiling import implements, inlined, summing
 from optimist_fast.episodic import EpisodicLearner, assemble, renew
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Plan, score_pairs
 from optimist_fast.sets.plausible import PlausibleModels
 from optimist_fast.statistics import Layout, Statistics
@@ -21,6 +22,7 @@ class Posterior(NamedTuple):
     law: Floats  # [pairs, S], the latest draw
 
 
+@make_learner.register
 def build(algorithm: PSRL, task: Task, layout: Layout) -> EpisodicLearner:
     posterior = Posterior(buffer((task.available.size, task.states)))
     learner = assemble(algorithm, task, layout, posterior, posterior, posterior, precision_power=1)

@@ -7,6 +7,7 @@ from optimist_core.algorithms.span_bounded import SCAL
 from optimist_core.task import Task
 from optimist_fast.compiling import implements
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.scopt import new_scopt
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.plausible import fit_pair
@@ -20,6 +21,7 @@ class TimedBernstein(NamedTuple):
     offset: float
 
 
+@make_learner.register
 def build(algorithm: SCAL, task: Task, layout: Layout) -> EpisodicLearner:
     variant = TimedBernstein(True, math.log(2 * task.available.size) - math.log(task.delta))
     planner = new_scopt(algorithm, task)

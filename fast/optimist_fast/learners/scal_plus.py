@@ -11,6 +11,7 @@ from optimist_core.task import Task
 from optimist_fast.arrays import buffer_of
 from optimist_fast.compiling import implements
 from optimist_fast.episodic import EpisodicLearner, assemble, renew
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.scopt import new_scopt
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum, padded_reward_radius
 from optimist_fast.sets.ranking import Ranking
@@ -28,6 +29,7 @@ class Attracted(NamedTuple):
     sample_weight: Floats  # [pairs]
 
 
+@make_learner.register
 def build(algorithm: SCALPlus, task: Task, layout: Layout) -> EpisodicLearner:
     planner, pairs = new_scopt(algorithm, task), task.available.size
     bonus = Bonus(planner.span, math.log(20 * pairs) - math.log(task.delta))

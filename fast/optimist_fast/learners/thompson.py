@@ -10,12 +10,14 @@ from optimist_core.task import Task
 from optimist_fast.arrays import buffer
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
+from optimist_fast.learners import make_rule
 
 
 class Posteriors(NamedTuple):
     successes: Floats
 
 
+@make_rule.register
 def build(algorithm: Thompson, task: Task) -> Posteriors:
     return Posteriors(buffer(int(task.available.sum())))
 

@@ -6,7 +6,9 @@ from optimist_core.algorithms.bandits import UCB
 from optimist_core.task import Task
 from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.learners import make_rule
 
 
+@make_rule.register
 def build(algorithm: UCB, task: Task) -> Leaders:
     return no_leaders(Hoeffding(weight=2.0, offset=-math.log(task.delta)), task)

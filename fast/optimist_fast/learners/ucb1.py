@@ -4,7 +4,9 @@ from optimist_core.algorithms.bandits import UCB1
 from optimist_core.task import Task
 from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.learners import make_rule
 
 
+@make_rule.register
 def build(algorithm: UCB1, task: Task) -> Leaders:
     return no_leaders(Hoeffding(weight=2.0, lag=1), task)

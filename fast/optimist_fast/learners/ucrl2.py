@@ -5,12 +5,14 @@ import math
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.task import Task
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.l1 import whole_balls
 from optimist_fast.sets.radii import Radii
 from optimist_fast.statistics import Layout
 
 
+@make_learner.register
 def build(algorithm: UCRL2, task: Task, layout: Layout) -> EpisodicLearner:
     states = task.states
     per_pair = math.log(2 * task.available.size) - math.log(task.delta)

@@ -8,6 +8,7 @@ from optimist_core.algorithms.ucrl2b import UCRL2B
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.plausible import fit_pair
@@ -19,6 +20,7 @@ class Bernstein(NamedTuple):
     offset: float  # log(6SA/δ)
 
 
+@make_learner.register
 def build(algorithm: UCRL2B, task: Task, layout: Layout) -> EpisodicLearner:
     variant = Bernstein(False, math.log(6 * task.available.size) - math.log(task.delta))
     damped = replace(task, rules=algorithm.planning_rules(task.rules))

@@ -7,6 +7,7 @@ from optimist_core.algorithms.ucrl import UCRL3
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.planners.noss import new_noss
 from optimist_fast.sets.box import Boxes, whole_boxes
@@ -23,6 +24,7 @@ class Level(NamedTuple):
     log_inverse: float  # log(1/d)
 
 
+@make_learner.register
 def build(algorithm: UCRL3, task: Task, layout: Layout) -> EpisodicLearner:
     events = 3 * (task.states + 1) * task.available.size
     level = Level(False, math.log(events) - math.log(task.delta))

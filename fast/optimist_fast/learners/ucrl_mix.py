@@ -9,6 +9,7 @@ from optimist_core.algorithms.ucrl_mix import UCRLMix
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, assemble
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
 from optimist_fast.sets.plausible import fit_pair, reward_interval
@@ -25,6 +26,7 @@ class Mixture(NamedTuple):
     states: int
 
 
+@make_learner.register
 def build(algorithm: UCRLMix, task: Task, layout: Layout) -> EpisodicLearner:
     log_inverse = math.log(2 * np.count_nonzero(task.available)) - math.log(task.delta)
     mixture = Mixture(False, log_inverse, task.states)

@@ -5,6 +5,7 @@ import numpy as np
 from optimist_core.job import Job, Record
 from optimist_fast.arrays import Indices, buffer
 from optimist_fast.bandits.turns import Arms
+from optimist_fast.learners import make_rule
 from optimist_fast.simulation.bandit_loop import STEPS, UNUSED_BYTES, History, play, write_columns
 from optimist_fast.simulation.sampling import NO_BYTES, empty_columns, make_outcome_table
 from optimist_fast.simulation.score import no_score
@@ -28,7 +29,7 @@ class Run:
         job, count = factory.job, len(factory.actions)
         self.factory = factory
         self.streams = job.model_stream(index), job.learner_stream(index)
-        self.rule = job.algorithm.module_in("optimist_fast").build(job.algorithm, job.task)
+        self.rule = make_rule(job.algorithm, job.task)
         self.arms = Arms(buffer(count), buffer(count))
         self.history = History(
             buffer(3, np.int64),

@@ -6,8 +6,9 @@ import numpy as np
 
 from optimist_core.job import Job, Record
 from optimist_fast.arrays import Indices, buffer
-from optimist_fast.episodic import EpisodicLearner, make_learner
+from optimist_fast.episodic import EpisodicLearner
 from optimist_fast.layout import make_layout
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
 from optimist_fast.simulation.continuous import start_continuum
 from optimist_fast.simulation.episodic_loop import advance

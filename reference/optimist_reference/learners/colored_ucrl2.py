@@ -12,6 +12,7 @@ import numpy as np
 from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.arrays import Flags
 from optimist_core.colouring import Colouring
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
@@ -35,7 +36,8 @@ class PooledStatistics(Statistics):
             super().add(s, a, reward, bijection(s, a)[coordinate])
 
 
-class Learner(EpisodicLearner[ColoredUCRL2, L1Balls]):
+@make_learner.register(ColoredUCRL2)
+class ColoredUCRL2Learner(EpisodicLearner[ColoredUCRL2, L1Balls]):
     def no_statistics(self) -> Statistics:
         return PooledStatistics(self.task.colouring_or_trivial, self.task.available)
 

@@ -5,9 +5,11 @@ Unlike their rule, it starts with one pull of each arm, so that every mean is de
 
 from optimist_core.algorithms.bandits import EpsilonGreedy
 from optimist_reference.bandits import IndexLearner
+from optimist_reference.learners import make_learner
 
 
-class Learner(IndexLearner[EpsilonGreedy]):
+@make_learner.register(EpsilonGreedy)
+class EpsilonGreedyLearner(IndexLearner[EpsilonGreedy]):
     def epsilon(self, t: int) -> float:
         if self.algorithm.schedule == "constant":
             return self.algorithm.epsilon

@@ -6,6 +6,7 @@ import numpy as np
 
 from optimist_core.algorithms.bandits import Elimination
 from optimist_reference.bandits import BanditLearner
+from optimist_reference.learners import make_learner
 
 
 def radius(n: int, K: int, delta: float) -> float:
@@ -13,7 +14,8 @@ def radius(n: int, K: int, delta: float) -> float:
     return sqrt(log(4 * K * n**2 / delta) / (2 * n))
 
 
-class Learner(BanditLearner[Elimination]):
+@make_learner.register(Elimination)
+class EliminationLearner(BanditLearner[Elimination]):
     def reset(self, state: int) -> None:
         super().reset(state)
         self.survivors = np.arange(self.arms)

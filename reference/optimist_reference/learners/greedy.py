@@ -2,8 +2,10 @@
 
 from optimist_core.algorithms.bandits import Greedy
 from optimist_reference.bandits import IndexLearner
+from optimist_reference.learners import make_learner
 
 
-class Learner(IndexLearner[Greedy]):
+@make_learner.register(Greedy)
+class GreedyLearner(IndexLearner[Greedy]):
     def index(self, mean: float, n: int, t: int) -> float:
         return mean

@@ -10,6 +10,7 @@ from scipy import optimize, special
 
 from optimist_core.algorithms.bandits import KLUCB
 from optimist_reference.bandits import IndexLearner
+from optimist_reference.learners import make_learner
 
 ALMOST_ONE = nextafter(1, 0)
 
@@ -26,7 +27,8 @@ def upper_end(mean: float, radius: float) -> float:
     return float(optimize.brentq(lambda q: kl(mean, q) - radius, mean, ALMOST_ONE, xtol=1e-16))
 
 
-class Learner(IndexLearner[KLUCB]):
+@make_learner.register(KLUCB)
+class KLUCBLearner(IndexLearner[KLUCB]):
     def index(self, mean: float, n: int, t: int) -> float:
         m = max(t - 1, 3)
         return upper_end(mean, (log(m) + self.algorithm.c * log(log(m))) / n)

@@ -9,6 +9,7 @@ from math import e, log, sqrt
 import numpy as np
 
 from optimist_core.algorithms.kl_ucrl import KLUCRL
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
@@ -25,7 +26,8 @@ def constants(S: int, A: int, horizon: int, delta: float) -> tuple[float, float]
     )
 
 
-class Learner(EpisodicLearner[KLUCRL, KLBalls]):
+@make_learner.register(KLUCRL)
+class KLUCRLLearner(EpisodicLearner[KLUCRL, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
         S, A = self.task.states, self.task.actions
         C_R, C_P = constants(S, A, self.task.horizon, self.task.delta)

@@ -11,6 +11,7 @@ from optimist_core.own_radius import (
     OwnRadius,
     evaluate,
 )
+from optimist_reference.learners import make_learner
 from optimist_reference.learners.ucrl2 import laplace
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets import box, kl, l1
@@ -18,7 +19,8 @@ from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.statistics import Statistics
 
 
-class Learner(EpisodicLearner[OwnRadius, Any]):
+@make_learner.register(OwnRadius)
+class OwnRadiusLearner(EpisodicLearner[OwnRadius, Any]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Any]:
         own = self.algorithm.reward_radius
         rest = (time, self.task.states, self.task.actions, self.task.delta)

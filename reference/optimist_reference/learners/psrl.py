@@ -8,13 +8,15 @@ import numpy as np
 
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.arrays import Floats
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.sets.point import Points
 from optimist_reference.statistics import Statistics
 
 
-class Learner(EpisodicLearner[PSRL, Points]):
+@make_learner.register(PSRL)
+class PSRLLearner(EpisodicLearner[PSRL, Points]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Points]:
         rewards, law = np.zeros(self.task.available.shape), np.zeros(statistics.counts.shape)
         for s, a in np.argwhere(self.task.available):

@@ -9,6 +9,7 @@ import numpy as np
 
 from optimist_core.algorithms.span_bounded import SCAL
 from optimist_core.arrays import Floats, Integers
+from optimist_reference.learners import make_learner
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
@@ -21,7 +22,8 @@ def radius(variance: Floats, n: Integers, b: float) -> Floats:
     )
 
 
-class Learner(SpanBoundedLearner[SCAL, Boxes]):
+@make_learner.register(SCAL)
+class SCALLearner(SpanBoundedLearner[SCAL, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         b = np.log(2 * self.task.states * self.task.actions * time / self.task.delta)
         n, estimate = statistics.visits, statistics.transitions

@@ -13,13 +13,15 @@ import numpy as np
 
 from optimist_core.algorithms.span_bounded import SCALPlus
 from optimist_core.arrays import Floats
+from optimist_reference.learners import make_learner
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.sets.point import Points
 from optimist_reference.span_bounded import SpanBoundedLearner
 from optimist_reference.statistics import Statistics
 
 
-class Learner(SpanBoundedLearner[SCALPlus, Points]):
+@make_learner.register(SCALPlus)
+class SCALPlusLearner(SpanBoundedLearner[SCALPlus, Points]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Points]:
         S, A, c = self.task.states, self.task.actions, self.span
         n, n_plus = statistics.visits, np.maximum(1, statistics.visits)

@@ -7,9 +7,11 @@ import numpy as np
 
 from optimist_core.algorithms.bandits import Thompson
 from optimist_reference.bandits import BanditLearner
+from optimist_reference.learners import make_learner
 
 
-class Learner(BanditLearner[Thompson]):
+@make_learner.register(Thompson)
+class ThompsonLearner(BanditLearner[Thompson]):
     def choose(self, t: int) -> int:
         successes, failures = self.totals, self.pulls - self.totals
         return int(np.argmax(self.rng.beta(1 + successes, 1 + failures)))

@@ -4,6 +4,7 @@ from math import log, sqrt
 
 from optimist_core.algorithms.bandits import UCB
 from optimist_reference.bandits import IndexLearner
+from optimist_reference.learners import make_learner
 
 
 def radius(n: int, t: int, delta: float) -> float:
@@ -11,6 +12,7 @@ def radius(n: int, t: int, delta: float) -> float:
     return sqrt(2 * log(t / delta) / n)
 
 
-class Learner(IndexLearner[UCB]):
+@make_learner.register(UCB)
+class UCBLearner(IndexLearner[UCB]):
     def index(self, mean: float, n: int, t: int) -> float:
         return mean + radius(n, t, self.task.delta)

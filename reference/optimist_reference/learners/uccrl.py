@@ -8,13 +8,15 @@ With S cells, the aggregation error ε = L·S^(−α), and n ≥ 1 samples of a 
 from math import log, sqrt
 
 from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_reference.learners import make_learner
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
 from optimist_reference.statistics import Statistics
 
 
-class Learner(SpanBoundedLearner[UCCRL, L1Balls]):
+@make_learner.register(UCCRL)
+class UCCRLLearner(SpanBoundedLearner[UCCRL, L1Balls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[L1Balls]:
         S, A, delta = self.task.states, self.task.actions, self.task.delta
         L, alpha = self.task.holder

@@ -7,6 +7,7 @@ model with S states and A actions.
 from math import log, sqrt
 
 from optimist_core.algorithms.ucrl import UCRL2
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.l1 import L1Balls, balls_around
 from optimist_reference.sets.plausible import PlausibleModels
@@ -42,7 +43,8 @@ def laplace(n: int, t: int, S: int, A: int, delta: float) -> tuple[float, float]
 RADII = {"jaksch": jaksch, "tutorial": tutorial, "laplace": laplace}
 
 
-class Learner(EpisodicLearner[UCRL2, L1Balls]):
+@make_learner.register(UCRL2)
+class UCRL2Learner(EpisodicLearner[UCRL2, L1Balls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[L1Balls]:
         S, A = self.task.states, self.task.actions
         radii = RADII[self.algorithm.radii]

@@ -10,6 +10,7 @@ import numpy as np
 
 from optimist_core.algorithms.ucrl2b import UCRL2B
 from optimist_core.arrays import Floats, Integers
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.planners.evi import Plan, Problem, evi
 from optimist_reference.sets.box import Boxes
@@ -23,7 +24,8 @@ def bernstein_radius(variance: Floats, n: Integers, S: int, A: int, delta: float
     return np.asarray(2 * np.sqrt(variance * L / n) + 6 * L / n)
 
 
-class Learner(EpisodicLearner[UCRL2B, Boxes]):
+@make_learner.register(UCRL2B)
+class UCRL2BLearner(EpisodicLearner[UCRL2B, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         S, A, delta = self.task.states, self.task.actions, self.task.delta
         n, p = np.maximum(1, statistics.visits), statistics.transitions

@@ -16,9 +16,10 @@ from math import atanh, log, sqrt
 import numpy as np
 
 from optimist_core.algorithms.ucrl import UCRL3
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.planners.evi import Plan, Problem, evi
-from optimist_reference.planners.noss import evi_noss
+from optimist_reference.planners.noss import HandedOverPlan, evi_noss
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.statistics import Statistics
@@ -86,7 +87,10 @@ def reward_radius(variance: float, n: int, d: float) -> float:
     return min(beta(n, d) / 2, sqrt(2 * variance * ell(n, d) / n) + 7 * ell(n, d) / (3 * n))
 
 
-class Learner(EpisodicLearner[UCRL3, Boxes]):
+@make_learner.register(UCRL3)
+class UCRL3Learner(EpisodicLearner[UCRL3, Boxes]):
+    handovers = 0
+
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         S, A = self.task.states, self.task.actions
         d = level(S, A, self.task.delta)
@@ -99,4 +103,6 @@ class Learner(EpisodicLearner[UCRL3, Boxes]):
         return PlausibleModels(statistics.reward_mean, radius, Boxes(low, high))
 
     def solve(self, problem: Problem[Boxes]) -> Plan:
-        return evi_noss(problem) if self.algorithm.planner == "noss" else evi(problem)
+        plan = evi_noss(problem) if self.algorithm.planner == "noss" else evi(problem)
+        self.handovers += isinstance(plan, HandedOverPlan)
+        return plan

@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from optimist_core.algorithms.ucrl_mix import UCRLMix
 from optimist_core.arrays import Floats, Integers
+from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
 from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
@@ -44,7 +45,8 @@ def reward_bound(mean: Floats, variance: Floats, n: Integers, log_d: float) -> F
     return np.asarray(1 - least_loss)
 
 
-class Learner(EpisodicLearner[UCRLMix, KLBalls]):
+@make_learner.register(UCRLMix)
+class UCRLMixLearner(EpisodicLearner[UCRLMix, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
         log_d = np.log(self.task.delta) - np.log(2 * self.task.available.sum())
         n, seen = statistics.visits, statistics.visits > 0

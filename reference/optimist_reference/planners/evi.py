@@ -44,10 +44,9 @@ class Plan:
     """Lu − u."""
     policy: Integers
     sweeps: int
-    handed_over: bool = False
-    mixing_action: Integers | None = None
-    mixing_chance: Floats | None = None
-    """A randomised policy plays `detour[s]` in place of `policy[s]` with this probability."""
+
+    def action(self, state: int, rng: np.random.Generator) -> int:
+        return int(self.policy[state])
 
 
 def unrestricted(backed_up: Floats) -> Floats:

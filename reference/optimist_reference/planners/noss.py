@@ -13,8 +13,6 @@ call, a pair's m never decreases. Chosen afresh at each sweep, it can cycle and 
 from stopping.
 """
 
-from dataclasses import replace
-
 import cvxpy as cp
 import numpy as np
 
@@ -26,10 +24,14 @@ from optimist_reference.sets.program import LinearProgram, as_rows
 GAMMA = 10
 
 
+class HandedOverPlan(Plan):
+    """Made by plain EVI, after EVI-NOSS did not stop."""
+
+
 def evi_noss(problem: Problem[Boxes]) -> Plan:
     noss = Noss(problem)
     plan = iterate(problem, noss.maximum, problem.rules.hand_over_after)
-    return plan or replace(evi(problem), handed_over=True)
+    return plan or HandedOverPlan(**vars(evi(problem)))
 
 
 class Noss:

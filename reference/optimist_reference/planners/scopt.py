@@ -7,16 +7,29 @@ action with the one whose worst plausible value w = min_q q·u, with a reward of
 w ≤ max u ≤ min u + c ≤ θ, some mixture earns θ.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from optimist_core.arrays import Floats
+from optimist_core.arrays import Floats, Integers
 from optimist_reference.planners.evi import Plan, Problem, action_values, evi, greedy_policy
 from optimist_reference.sets.plausible import TransitionSets
 
 
-def scopt(problem: Problem[TransitionSets], span: float) -> Plan:
+@dataclass(frozen=True, eq=False)
+class MixedPlan(Plan):
+    """Plays `mixing_action[s]` in place of `policy[s]` with probability `mixing_chance[s]`."""
+
+    mixing_action: Integers
+    mixing_chance: Floats
+
+    def action(self, state: int, rng: np.random.Generator) -> int:
+        chance = self.mixing_chance[state]
+        mixes = chance > 0 and rng.random() < chance
+        return int(self.mixing_action[state] if mixes else self.policy[state])
+
+
+def scopt(problem: Problem[TransitionSets], span: float) -> MixedPlan:
     return with_mixing_actions(
         problem, evi(problem, lambda backed_up: truncate(backed_up, span)), span
     )
@@ -26,7 +39,7 @@ def truncate(backed_up: Floats, span: float) -> Floats:
     return np.asarray(np.minimum(backed_up, backed_up.min() + span))
 
 
-def with_mixing_actions(problem: Problem[TransitionSets], plan: Plan, span: float) -> Plan:
+def with_mixing_actions(problem: Problem[TransitionSets], plan: Plan, span: float) -> MixedPlan:
     sets = problem.models.transitions
     best = action_values(problem, sets.maximum(plan.values)).max(axis=1)
     worst_cases = np.where(problem.available, -sets.maximum(-plan.values), np.inf)
@@ -35,4 +48,4 @@ def with_mixing_actions(problem: Problem[TransitionSets], plan: Plan, span: floa
     chance = np.zeros_like(best)
     chance[truncated] = excess[truncated] / (best - worst_cases.min(axis=1))[truncated]
     mixing_action = np.where(truncated, greedy_policy(problem, -worst_cases), plan.policy)
-    return replace(plan, mixing_action=mixing_action, mixing_chance=chance)
+    return MixedPlan(**vars(plan), mixing_action=mixing_action, mixing_chance=chance)

@@ -14,7 +14,8 @@ from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import UCCRL
 from optimist_core.errors import InputError
 from optimist_core.task import Task
-from optimist_reference.runner import Agent, make_learner
+from optimist_reference.learners import make_learner
+from optimist_reference.runner import Agent
 
 
 class Learner:

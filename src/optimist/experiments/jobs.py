@@ -66,7 +66,9 @@ def require_playable(job: Job, engine: Engine) -> None:
     elif isinstance(algorithm, OwnRadius):
         algorithm.probe(job.mdp.states, job.mdp.actions, job.task.horizon, job.delta)
         if engine == "fast":
-            algorithm.module_in("optimist_fast").compiled(algorithm, job.task)
+            from optimist_fast.learners.own_radius import compiled
+
+            compiled(algorithm, job.task)
 
 
 def _on_cells(algorithm: Algorithm, model: ContinuousMDP, settings: Settings) -> Prepared:

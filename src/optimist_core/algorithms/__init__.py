@@ -1,7 +1,7 @@
 """The algorithms by name, with their options.
 
-A class with a `name` in any module here is registered. Each twin builds it in its own module
-`learners/<name>.py`, and the command line, the checks and the benchmarks read `ALGORITHMS`.
+A class with a `name` in any module here is registered. Each twin builds it in its package
+`learners`, and the command line, the checks and the benchmarks read `ALGORITHMS`.
 """
 
 from optimist_core.algorithms.base import Algorithm

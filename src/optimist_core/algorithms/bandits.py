@@ -14,7 +14,7 @@ MAX_ARMS = 10**5
 class Bandit(Algorithm):
     """Chooses an arm at every step."""
 
-    loop = "optimist_fast.simulation.bandit_runs"
+    bandit = True
     tie_tolerance: ClassVar[float] = 1e-12
     """Indices this close to the best are tied. It must exceed the error of a computed index."""
 
@@ -57,6 +57,7 @@ class Thompson(Bandit):
     """Bandits: play the arm whose draw from its Beta posterior is largest."""
 
     name = "thompson"
+    deterministic = False
 
 
 class Elimination(Bandit):
@@ -78,6 +79,7 @@ class EpsilonGreedy(Bandit):
     """Bandits: a random arm with probability epsilon, or min(1, cK/(d²t)) if decaying."""
 
     name = "egreedy"
+    deterministic = False
     schedule: Literal["constant", "decaying"] = "constant"
     epsilon: Annotated[float, Field(ge=0, le=1)] = 0.1
     c: Annotated[float, Field(gt=0, le=1e6)] = 6.0

@@ -1,10 +1,8 @@
 """What every algorithm declares about itself, in terms that neither twin computes with."""
 
-import importlib
 import inspect
 import itertools
 from dataclasses import dataclass, replace
-from types import ModuleType
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 from optimist_core.errors import InputError
@@ -27,8 +25,30 @@ class Facts:
 
 class Algorithm(Options):
     name: ClassVar[str]
-    loop: ClassVar[str]
-    """The module of the fast twin whose `Stage` plays this algorithm."""
+    episodic: ClassVar[bool] = False
+    """It plans a policy now and then, and keeps it for an episode."""
+    bandit: ClassVar[bool] = False
+    """It needs a model with one state, and chooses an arm at every step."""
+    deterministic: ClassVar[bool] = True
+    """Its actions follow from the history, apart from ties."""
+    optimistic: ClassVar[bool] = False
+    """It plans for the best case that its samples allow."""
+    has_sets: ClassVar[bool] = False
+    """It has confidence sets for rewards and transitions, and no bonus in their place."""
+    continuous: ClassVar[bool] = False
+    """It needs a model whose state is a real number."""
+    pools_samples: ClassVar[bool] = False
+    """It is told a colouring, and counts a sample for every pair of one colour."""
+
+    @property
+    def needs_model(self) -> bool:
+        """Whether it is told more than a model's size, available actions and reward range."""
+        return self.continuous or self.pools_samples
+
+    @property
+    def span_bound(self) -> float | None:
+        """The bound on the bias span that it plans under, in the model's reward units."""
+        return None
 
     def model_post_init(self, context: Any, /) -> None:
         """Refuse a subclass whose methods no engine would call."""
@@ -89,10 +109,6 @@ class Algorithm(Options):
         """The rules that this algorithm plans by."""
         return usual
 
-    def module_in(self, twin: str) -> ModuleType:
-        name = self._built_in().name.replace("-", "_")
-        return importlib.import_module(f"{twin}.learners.{name}")
-
     def __str__(self) -> str:
         """The text that names this algorithm on the command line."""
         fields = type(self).model_fields
@@ -105,7 +121,7 @@ class Algorithm(Options):
 class Episodic(Algorithm):
     """Keeps one policy until the count of a pair has doubled."""
 
-    loop = "optimist_fast.simulation.episodic_runs"
+    episodic = True
     tie_tolerance: ClassVar[float] = 1e-9
     """Actions this close to the best are tied. It must exceed the noise of the convex solver."""
     growth: ClassVar[float] = 1
@@ -114,6 +130,10 @@ class Episodic(Algorithm):
     known_rewards: bool = False
     """Tell the learner the mean rewards, so that it learns only the transitions."""
 
+    @property
+    def needs_model(self) -> bool:
+        return self.known_rewards or super().needs_model
+
     def inform(self, task: Task, mdp: MDP) -> Task:
         return replace(task, mean_rewards=mdp.rewards) if self.known_rewards else task
 
@@ -121,5 +141,5 @@ class Episodic(Algorithm):
 class Optimistic(Episodic):
     """Plays the best policy of the best model in its confidence sets."""
 
-    has_sets: ClassVar[bool] = True
-    """False if a bonus stands in for the sets."""
+    optimistic = True
+    has_sets = True

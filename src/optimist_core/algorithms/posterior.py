@@ -10,6 +10,7 @@ class PSRL(Episodic):
     """Plays the best policy of a model drawn from the posterior. Not optimistic."""
 
     name = "psrl"
+    deterministic = False
 
     def model_caveats(self, facts: Facts) -> list[str]:
         entries = facts.mdp.states**2 * facts.mdp.actions

@@ -15,8 +15,13 @@ Span = Annotated[float, Field(gt=0, le=1e100)]
 
 
 class SpanBounded(Optimistic):
+    deterministic = False
     span: Span
     """c, in the model's reward units."""
+
+    @property
+    def span_bound(self) -> float:
+        return self.span
 
     @classmethod
     def variants(cls) -> list[Self]:
@@ -53,6 +58,7 @@ class UCCRL(SpanBounded):
     """For a state in [0, 1]: widened L1 balls on cells, and a bound on the bias span."""
 
     name = "uccrl"
+    continuous = True
     cells: Annotated[Whole, Field(ge=1)] | None = None
     """By default T^(1/(2 + 2α)), rounded up."""
 

@@ -14,7 +14,7 @@ from optimist import MDP, UCRL2, InputError
 from optimist.experiments.run import experiment, run
 from optimist_core.algorithms.bandits import UCB1
 from optimist_core.task import Task
-from optimist_reference.runner import make_learner
+from optimist_reference.learners import make_learner
 
 SMALL = {"horizon": 200, "runs": 3, "jobs": 1}
 

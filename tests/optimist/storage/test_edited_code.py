@@ -218,7 +218,7 @@ def test_optimist_edited_while_a_process_is_open(monkeypatch):
 
 
 def test_the_digest_covers_every_package_that_plays():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
     packages = project["tool"]["importlinter"]["root_packages"]
     assert {*packages} - {"optimist_verification"} == {*versions.PACKAGES}
 

@@ -14,7 +14,7 @@ from optimist_fast.bandits.leaders import index
 from optimist_fast.compiling import Abandoned
 from optimist_fast.learners.kl_ucb import Divergence
 from optimist_fast.runner import run_factory
-from optimist_reference.runner import make_learner
+from optimist_reference.learners import make_learner
 from optimist_verification.claim import for_all
 from optimist_verification.claims.agreement import same_trajectory
 from optimist_verification.differential.bandits import bandit_variants, fast_trace

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optimist_reference.runner import make_learner
+from optimist_reference.learners import make_learner
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.kl import KLBalls
 from optimist_reference.statistics import Statistics

@@ -118,16 +118,16 @@ def test_the_long_runs_are_long_enough_to_meet_the_looks():
     assert max(episodes.STEPS_BETWEEN_LOOKS, loop.WORK_BETWEEN_LOOKS) <= long_runs.LOOK
 
 
-def back_to_the_start(simulator):
-    simulator.position[simulator.STATE] = 0
+def back_to_the_start(state):
+    state.position[simulator.STATE] = 0
 
 
-def bytes_dropped(simulator):
-    simulator.position[simulator.UNUSED_BYTES] = NO_BYTES
+def bytes_dropped(state):
+    state.position[simulator.UNUSED_BYTES] = NO_BYTES
 
 
-def budgets_renewed(simulator):
-    simulator.budget[:] += 1000
+def budgets_renewed(state):
+    state.budget[:] += 1000
 
 
 @pytest.mark.parametrize(
@@ -144,11 +144,11 @@ def budgets_renewed(simulator):
 def test_a_fault_at_the_episodic_look_is_found(monkeypatch, fault, claim, message):
     """The outer loop runs as Python, around compiled steps."""
 
-    def play(outcome_table, simulator, *others):
-        before = simulator.position[simulator.STEPS]
-        finished = compiled_play(outcome_table, simulator, *others)
-        if simulator.position[simulator.STEPS] - before == long_runs.LOOK:
-            fault(simulator)
+    def play(outcome_table, state, *others):
+        before = state.position[simulator.STEPS]
+        finished = compiled_play(outcome_table, state, *others)
+        if state.position[simulator.STEPS] - before == long_runs.LOOK:
+            fault(state)
         return finished
 
     monkeypatch.setattr(
@@ -180,11 +180,11 @@ def test_a_fault_at_a_bandit_pause_is_found(monkeypatch, slot, value, steps):
 
 
 def test_a_continuous_state_that_is_lost_at_the_look_is_found(monkeypatch):
-    def play(outcome_table, simulator, *others):
-        before = simulator.position[simulator.STEPS]
-        finished = compiled_play(outcome_table, simulator, *others)
-        if simulator.position[simulator.STEPS] - before == long_runs.LOOK:
-            simulator.dynamics.x[0] = 0
+    def play(outcome_table, state, *others):
+        before = state.position[simulator.STEPS]
+        finished = compiled_play(outcome_table, state, *others)
+        if state.position[simulator.STEPS] - before == long_runs.LOOK:
+            state.dynamics.x[0] = 0
         return finished
 
     job = long_runs.drifting_job(2**23, seed=0)
@@ -205,8 +205,8 @@ def in_python(compiled, **replaced):
 )
 def test_a_narrow_counter_is_found(monkeypatch, field, dtype):
     def start_simulator(*arguments):
-        simulator = simulator.start_simulator(*arguments)
-        return simulator._replace(**{field: getattr(simulator, field).astype(dtype)})
+        state = simulator.start_simulator(*arguments)
+        return state._replace(**{field: getattr(state, field).astype(dtype)})
 
     monkeypatch.setattr(
         long_runs, "variants_of", lambda kind: [optimist.UCRL2()] * (kind is Episodic)

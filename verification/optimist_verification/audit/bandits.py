@@ -9,6 +9,8 @@ from optimist_core.algorithms.bandits import Bandit, Elimination
 from optimist_core.arrays import Floats, Integers
 from optimist_fast.bandits.leaders import Leaders, index, level
 from optimist_fast.compiling import entry
+from optimist_fast.learners import make_rule
+from optimist_reference.learners import elimination
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.history import Occurrences
 from optimist_verification.audit.planning import ARITHMETIC
@@ -57,7 +59,7 @@ def audit_bandit(rule: Bandit, trace: Trace, explain: bool) -> Report:
 
 
 def _built(rule: Bandit, trace: Trace) -> Any:
-    return rule.module_in("optimist_fast").build(rule, trace.task)
+    return make_rule(rule, trace.task)
 
 
 def _fits(rule: Bandit, pulls: Pulls) -> Iterator[str]:
@@ -141,7 +143,7 @@ def _wrong_rounds(rule: Elimination, pulls: Pulls, scale: float) -> Iterator[Fin
     begun = np.maximum.accumulate(rounds)
     for step in np.flatnonzero(rounds < begun)[:1].tolist():
         yield _impossible(step, f"pulls an arm that was left out of round {rounds[step]:,}")
-    radius = np.vectorize(rule.module_in("optimist_reference").radius)
+    radius = np.vectorize(elimination.radius)
     width = (
         2 * scale * radius(np.arange(1.0, begun[-1] + 1), len(pulls.arms), pulls.trace.task.delta)
     )

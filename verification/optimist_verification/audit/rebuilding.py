@@ -9,7 +9,8 @@ from optimist_core.algorithms.base import Optimistic
 from optimist_core.algorithms.ucrl_mix import UCRLMix
 from optimist_core.arrays import Floats
 from optimist_fast.compiling import entry
-from optimist_fast.episodic import EpisodicLearner, make_learner, renew
+from optimist_fast.episodic import EpisodicLearner, renew
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.noss import Noss
 from optimist_fast.planners.scopt import ScOpt
 from optimist_fast.sets.box import Boxes

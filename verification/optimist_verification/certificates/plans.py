@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.task import Task
 from optimist_reference.planners.evi import Plan
+from optimist_reference.planners.scopt import MixedPlan
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import BITS, Bracket, above, rational
@@ -135,7 +136,7 @@ class Checker:
         pairs = list(enumerate(plan.policy.tolist()))
         require(all(pair in scores for pair in pairs), "the policy plays an unavailable action")
         played = [scores[pair] for pair in pairs]
-        if plan.mixing_action is None or plan.mixing_chance is None:
+        if not isinstance(plan, MixedPlan):
             return played
         negated = Values([-value for value in values.of])
         for state in np.flatnonzero(plan.mixing_chance).tolist():

@@ -11,6 +11,7 @@ from optimist_core.job import Job
 from optimist_core.task import PlanningRules
 from optimist_fast import runner as fast
 from optimist_reference import runner as reference
+from optimist_reference.planners.noss import HandedOverPlan
 from optimist_verification import bookkeeping
 from optimist_verification.claim import Effort, claim, for_all, require_close
 from optimist_verification.differential import episodic as differential
@@ -92,7 +93,7 @@ def plans(effort: Effort) -> str:
         plan = differential.same_plan(algorithm, snapshot.with_rules(rules))
         endings["gave up"] += plan is None
         endings["damped"] += plan is not None and plan.sweeps > rules.damp_after + 1
-        endings["handed over"] += plan is not None and plan.handed_over
+        endings["handed over"] += isinstance(plan, HandedOverPlan)
 
     cases = sum(
         for_all(

@@ -13,6 +13,7 @@ from optimist_core.environments.examples import three_state
 from optimist_core.errors import PlanningError
 from optimist_core.rounding import upper_bound_text
 from optimist_core.task import PlanningRules, Task
+from optimist_reference.planners.scopt import MixedPlan
 from optimist_verification.certificates import Episode, certify_run
 from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.occupancy import optimistic_gain
@@ -80,12 +81,12 @@ def late_snapshot(rng: np.random.Generator) -> Snapshot:
 
 def require_same_gain(algorithm: Optimistic, task: Task, episode: Episode) -> None:
     """The program knows no span bound, so where that binds it may only be higher."""
-    models, chance = episode.models, episode.plan.mixing_chance
+    models, plan = episode.models, episode.plan
     if isinstance(algorithm, SCALPlus):
         models = replace(models, reward_cap=np.inf)
     gain = optimistic_gain(models.optimistic_rewards, models.transitions, task.available)
     low, high = map(float, episode.certificate.gain)
-    high = np.inf if chance is not None and chance.any() else high
+    high = np.inf if isinstance(plan, MixedPlan) and plan.mixing_chance.any() else high
     require(
         low - SOLVER_ERROR <= gain <= high + SOLVER_ERROR,
         f"{algorithm}: the program gives {gain}, outside the bracket [{low}, {high}]",

@@ -15,6 +15,7 @@ from optimist_core.task import Task
 from optimist_fast.bandits.leaders import index, level
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import renew
+from optimist_fast.learners import make_rule
 from optimist_fast.learners.elimination import Rounds, margin
 from optimist_fast.sets.plausible import PlausibleModels
 from optimist_fast.simulation.episodic_runs import RunFactory
@@ -98,7 +99,7 @@ def _judge(
 
 def bandit_miss(algorithm: Bandit, task: Task, p: float, samples: int) -> float:
     """For elimination, both ends. For an index, which is an upper end, that it falls below p."""
-    rule = algorithm.module_in("optimist_fast").build(algorithm, task)
+    rule = make_rule(algorithm, task)
     n = np.arange(1, samples + 1, dtype=np.float64)
     if isinstance(rule, Rounds):
         reach = np.array([margin(rule, pulls) / 2 for pulls in n.tolist()])

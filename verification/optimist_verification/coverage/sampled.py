@@ -14,7 +14,7 @@ from optimist_core.job import Job
 from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
 from optimist_fast.compiling import entry
-from optimist_fast.episodic import make_learner
+from optimist_fast.learners import make_learner
 from optimist_fast.sets.plausible import PlausibleModels, fit
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe, share

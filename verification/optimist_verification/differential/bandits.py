@@ -12,9 +12,9 @@ from optimist_core.mdp import MDP
 from optimist_core.task import Task
 from optimist_fast import runner as fast
 from optimist_fast.bandits.leaders import exceeds, index, level
-from optimist_fast.learners import elimination, ucb
+from optimist_fast.learners import elimination, make_rule, ucb
+from optimist_reference.learners import make_learner
 from optimist_reference.learners.elimination import radius
-from optimist_reference.runner import make_learner
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 from optimist_verification.coverage.paths import ever_outside
@@ -31,7 +31,7 @@ def bandit_variants() -> list[Bandit]:
 def same_index(algorithm: Bandit, task: Task, mean: float, n: int, t: int) -> None:
     """Also requires that the fast twin's shortcut tells the index from a bar just beside it."""
     expected = make_learner(algorithm, task, np.random.default_rng(0)).index(mean, n, t)
-    bound = algorithm.module_in("optimist_fast").build(algorithm, task).bound
+    bound = make_rule(algorithm, task).bound
     arm = (bound, mean * n, float(n), level(bound, t))
     require_close(f"{algorithm}: index", index(*arm), expected, INDEX_ERROR)
     require(exceeds(*arm, expected - INDEX_ERROR), f"{algorithm}: a lead was not seen")

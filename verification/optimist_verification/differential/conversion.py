@@ -9,11 +9,13 @@ import numpy as np
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.mdp import MDP
-from optimist_fast.episodic import EpisodicLearner, make_learner
+from optimist_fast.episodic import EpisodicLearner
+from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import SWEEPS
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_fast.simulation.simulator import STEPS
 from optimist_reference.planners.evi import Plan
+from optimist_reference.planners.scopt import MixedPlan
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.claim import require_close
 from optimist_verification.sets.protocol import dense
@@ -58,14 +60,8 @@ def plan_of(learner: EpisodicLearner) -> Plan:
     """A copy of the learner's current plan."""
     plan, chance = learner.plan, learner.mixing_chance
     actions = plan.policy.astype(np.int64).reshape(-1, len(plan.values))
-    return Plan(
-        plan.values.copy(),
-        plan.gains.copy(),
-        actions[0],
-        int(plan.tally[SWEEPS]),
-        mixing_action=None if chance is None else actions[1],
-        mixing_chance=None if chance is None else chance.copy(),
-    )
+    common = plan.values.copy(), plan.gains.copy(), actions[0], int(plan.tally[SWEEPS])
+    return Plan(*common) if chance is None else MixedPlan(*common, actions[1], chance.copy())
 
 
 def require_same_models(fast: PlausibleModels[Any], reference: PlausibleModels[Any]) -> None:

@@ -19,9 +19,10 @@ from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.plausible import fit, inner_maximum
 from optimist_fast.sets.ranking import Ranking, rank_states
 from optimist_fast.statistics import Statistics
+from optimist_reference.learners import make_learner
 from optimist_reference.planners.evi import Plan, Problem
-from optimist_reference.planners.noss import Noss
-from optimist_reference.runner import make_learner
+from optimist_reference.planners.noss import HandedOverPlan, Noss
+from optimist_reference.planners.scopt import MixedPlan
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.claim import Refuted, require, require_close
 from optimist_verification.differential.conversion import (
@@ -106,11 +107,14 @@ def same_plan(algorithm: Algorithm, snapshot: Snapshot) -> Plan | None:
         raise Refuted("only the reference planner gave up")
     plan, noise = plan_of(run.learner), noise_bound(run.learner, expected.values, expected.sweeps)
     require_close("sweeps", plan.sweeps, expected.sweeps)
-    require_close("handovers", run.learner.plan.tally[HANDOVERS], int(expected.handed_over))
+    require_close(
+        "handovers", run.learner.plan.tally[HANDOVERS], int(isinstance(expected, HandedOverPlan))
+    )
     require_close("values", plan.values, expected.values, noise)
     require_close("gains", plan.gains, expected.gains, noise)
     require_close("policy", plan.policy, expected.policy)
-    if expected.mixing_action is not None and expected.mixing_chance is not None:
+    require(isinstance(plan, MixedPlan) == isinstance(expected, MixedPlan), "one plan is mixed")
+    if isinstance(plan, MixedPlan) and isinstance(expected, MixedPlan):
         require_close("detour", np.asarray(plan.mixing_action), expected.mixing_action)
         require_close("its chance", np.asarray(plan.mixing_chance), expected.mixing_chance, 1e-9)
     return expected
