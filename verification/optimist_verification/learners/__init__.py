@@ -1,0 +1,29 @@
+"""One module per algorithm, with all that the checks are told of it independently of the twins."""
+
+from functools import cache, singledispatch
+from typing import Any
+
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.discovery import members
+from optimist_verification.learners.base import Evidence
+
+
+@singledispatch
+def _lookup(algorithm: Algorithm) -> Evidence[Any]:
+    return Evidence(algorithm)
+
+
+describes = _lookup.register
+"""Decorates the subclass of `Evidence` that belongs to an algorithm's class."""
+
+
+def evidence_for(algorithm: Algorithm) -> Evidence[Any]:
+    """A user's subclass has the evidence of its parent, and an own radius has the defaults."""
+    discover()
+    return _lookup(algorithm)
+
+
+@cache
+def discover() -> list[object]:
+    """Import the modules here. That waits for the first use, as their claims import the checks."""
+    return members(__name__)
