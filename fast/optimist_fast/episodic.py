@@ -1,8 +1,9 @@
 """An episodic learner: statistics, plausible models and a planner."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from optimist_core.algorithms.base import Episodic
 from optimist_core.arrays import Floats
@@ -19,7 +20,7 @@ class EpisodicLearner(NamedTuple):
     planner: Any
     plan: Plan
     mixing_chance: Floats | None  # [S], if the policy is randomised
-    growth: float
+    growth: float  # a pair with N visits may be played max(1, ⌊growth·N⌋) times in an episode
     precision_power: float  # an episode that starts at time t plans to within 1/t^power
 
 
@@ -32,6 +33,8 @@ def assemble(
     planner: Any,
     precision_power: float = 0.5,
 ) -> EpisodicLearner:
+    """Join an algorithm's constants (`variant`), its transition sets and its planner."""
+    task = replace(task, rules=algorithm.planning_rules(task.rules))
     mixing_chance = getattr(planner, "mixing_chance", None)
     columns = task.states * (1 if mixing_chance is None else 2)
     return EpisodicLearner(
@@ -47,18 +50,14 @@ def assemble(
 
 @generic
 def renew(
-    variant: Any,
-    models: PlausibleModels,
-    statistics: Statistics,
-    time: int,
-    rng: np.random.Generator,
+    variant: Any, models: PlausibleModels, statistics: Statistics, time: int, rng: Generator
 ) -> None:
-    """Make the models to plan in."""
+    """Make the models to plan in: by default, fit the confidence sets to the statistics."""
     fit(models, statistics, time)
 
 
 @inlined
-def replan(learner: EpisodicLearner, time: int, rng: np.random.Generator) -> None:
+def replan(learner: EpisodicLearner, time: int, rng: Generator) -> None:
     """Plan for an episode that starts at `time`, counted from 1."""
     renew(learner.models.variant, learner.models, learner.statistics, time, rng)
     precision = float(time) ** -learner.precision_power

@@ -9,6 +9,7 @@ from optimist_fast.statistics import Layout
 
 
 def make_layout(mdp: MDP, colouring: Colouring | None) -> Layout:
+    """List each pair's possible successors, in one order for all pairs of a colour."""
     outcomes, pairs = mdp.outcomes, np.arange(mdp.available.size)
     leader, coordinate = pairs.copy(), outcomes.next_state
     if colouring is not None:

@@ -35,10 +35,12 @@ class RunFactory(Protocol):
 
 
 def run_factory(job: Job) -> RunFactory:
-    return (episodic_runs if job.algorithm.episodic else bandit_runs).RunFactory(job)
+    """Prepare what all runs of a job share."""
+    return episodic_runs.RunFactory(job) if job.algorithm.episodic else bandit_runs.RunFactory(job)
 
 
 def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progress) -> list[Record]:
+    """Play the runs with these indices on `jobs` threads. Raise if any run's planner fails."""
     records = []
     for ending in try_all(job, indices, jobs, progress):
         if isinstance(ending, PlanningError):
@@ -50,7 +52,7 @@ def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progre
 def try_all(
     job: Job, indices: Sequence[int], jobs: int | None, progress: Progress
 ) -> list[Record | PlanningError]:
-    """A run whose planner fails stops no other.
+    """Each run's record, or the error of its planner, which stops no other run.
 
     The calling thread only waits, so that Ctrl-C reaches it at once, even during compilation.
     """

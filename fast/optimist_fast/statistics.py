@@ -21,11 +21,11 @@ class Layout(NamedTuple):
     first: Indices  # [pairs + 1]
     successor: Indices  # [entries]
     leader: Indices  # [pairs]
-    entry: Indices  # [outcomes], one of the leader's
+    entry: Indices  # [outcomes], the leader's entry at which each is counted
 
 
 class Statistics(NamedTuple):
-    first: Indices
+    first: Indices  # this and the next three are the `Layout`
     successor: Indices
     leader: Indices
     entry: Indices

@@ -1,1 +1,1 @@
-"""The compiled bandit loop, and what its learners share."""
+"""What the bandit rules share: their interface, and the search for the largest index."""

@@ -20,18 +20,20 @@ from optimist_fast.compiling import generic, implements, inlined, kernel
 
 TIE = Bandit.tie_tolerance
 CLEAR = 2 * TIE
-"""A lead that is no tie, whatever the rounding."""
+"""Indices this far apart are not tied, whatever the rounding."""
 
 FIRST, LAST = 0, 1
 
 
 @generic
 def level(bound: Any, time: int) -> float:
+    """The term of the index that depends on time, such as 2·log t."""
     raise NotImplementedError
 
 
 @generic
 def index(bound: Any, total: float, pulls: float, level: float) -> float:
+    """The upper confidence bound of an arm with this total reward."""
     raise NotImplementedError
 
 
@@ -99,6 +101,7 @@ def catch_up(leaders: Leaders, arms: Arms, previous: int, time: int) -> None:
 
 @inlined
 def lead(leaders: Leaders, arms: Arms, time: int) -> Turn:
+    """The turn of the arm with the largest index."""
     arm, floor = leaders.arm[1], leaders.levels[FIRST]
     bar = max(leaders.ceiling[2], leaders.ceiling[3]) + CLEAR
     if exceeds(leaders.bound, arms.totals[arm], arms.pulls[arm], floor, bar):
@@ -108,8 +111,8 @@ def lead(leaders: Leaders, arms: Arms, time: int) -> Turn:
 
 @kernel
 def _open_window(leaders: Leaders, arms: Arms, time: int) -> None:
-    # The more the other arms were pulled, the closer their indices lie, and the tighter the
-    # ceilings must be. One step per arm pays for the opening.
+    # The more the other arms were pulled, the closer their indices lie, and the shorter the window
+    # must be. It has at least one step per arm, because opening it computes every arm's index.
     count, most_pulls = len(arms.pulls), 0.0
     for pulls in arms.pulls:
         most_pulls = max(most_pulls, pulls)

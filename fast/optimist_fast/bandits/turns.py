@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from optimist_core.arrays import Floats
 from optimist_fast.compiling import generic
@@ -20,19 +20,17 @@ class Turn(NamedTuple):
 
     arm: int
     last: int
-    level: float  # this and the next are the rule's notes to `stays`
+    level: float  # an index rule stays while the arm's index at this level exceeds `bar`
     bar: float
 
 
 @generic
-def choose(rule: Any, arms: Arms, previous: int, time: int, rng: np.random.Generator) -> Turn:
+def choose(rule: Any, arms: Arms, previous: int, time: int, rng: Generator) -> Turn:
     """The turn that starts at step `time`. The loop may have cut short that of arm `previous`."""
     raise NotImplementedError
 
 
 @generic
-def stays(
-    rule: Any, turn: Turn, reward: float, total: float, pulls: float, rng: np.random.Generator
-) -> bool:
+def stays(rule: Any, turn: Turn, reward: float, total: float, pulls: float, rng: Generator) -> bool:
     """Called after every pull, with the arm's new counts. False is always safe."""
     raise NotImplementedError

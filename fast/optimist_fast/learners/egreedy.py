@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from optimist_core.algorithms.bandits import EpsilonGreedy
 from optimist_core.arrays import Flags, Integers
@@ -39,7 +40,7 @@ def build(algorithm: EpsilonGreedy, task: Task) -> Explorer:
 
 @implements(choose, Explorer)
 @inlined
-def _choose(rule: Explorer, arms: Arms, previous: int, time: int, rng: np.random.Generator) -> Turn:
+def _choose(rule: Explorer, arms: Arms, previous: int, time: int, rng: Generator) -> Turn:
     if time <= len(arms.pulls):
         return Turn(time - 1, time, 0.0, 0.0)
     catch_up(rule.leaders, arms, previous, time)
@@ -55,13 +56,13 @@ def _choose(rule: Explorer, arms: Arms, previous: int, time: int, rng: np.random
 @implements(stays, Explorer)
 @inlined
 def _stays(
-    rule: Explorer, turn: Turn, reward: float, total: float, pulls: float, rng: np.random.Generator
+    rule: Explorer, turn: Turn, reward: float, total: float, pulls: float, rng: Generator
 ) -> bool:
     return stays(rule.leaders, turn, reward, total, pulls, rng)
 
 
 @inlined
-def _toss_ahead(rule: Explorer, time: int, rng: np.random.Generator) -> None:
+def _toss_ahead(rule: Explorer, time: int, rng: Generator) -> None:
     step, explores = time - 1, False
     while not explores and step < time + MOST_TOSSES_AHEAD:
         step += 1

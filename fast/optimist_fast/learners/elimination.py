@@ -1,4 +1,4 @@
-"""Successive elimination."""
+"""Successive elimination: pull the surviving arms in turn, and drop those that trail."""
 
 import math
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ SURVIVING, PLAYED = 0, 1
 
 
 class Rounds(NamedTuple):
-    offset: float
+    offset: float  # log(4·arms/δ)
     survivors: Integers  # in order, at the front
     tally: Integers  # how many arms are SURVIVING, and how many of them this round has PLAYED
 

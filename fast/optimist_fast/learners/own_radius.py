@@ -16,9 +16,9 @@ from optimist_core.own_radius import (
     evaluate,
 )
 from optimist_core.task import Task
-from optimist_fast.compiling import callback, generic, implements, inlined
+from optimist_fast.compiling import generic, implements, inlined
+from optimist_fast.compiling.user_functions import callback, with_checks
 from optimist_fast.episodic import EpisodicLearner, assemble
-from optimist_fast.faithful import faithful
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
@@ -31,7 +31,7 @@ SIGNATURE = f"float64({', '.join(['float64'] * 6)})"
 IN_PYTHON = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * 6)
 
 
-class Own(NamedTuple):
+class UserRadii(NamedTuple):
     depends_on_time: bool
     transition: Any
     reward: Any
@@ -40,22 +40,22 @@ class Own(NamedTuple):
     delta: float
 
 
-@make_learner.register
-def build(algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
-    transition, reward = compiled(algorithm, task)
-    sizes = float(task.states), float(task.actions), task.delta
-    sets: Any = whole_balls(layout)
-    if isinstance(algorithm, BoxRadius):
-        sets = whole_boxes(layout)
-    elif isinstance(algorithm, KLRadius):
-        sets = whole_kl_balls(layout)
-    variant = Own(True, transition.ctypes, reward.ctypes, *sizes)
-    return assemble(algorithm, task, layout, variant, sets, Evi())
+def _build(all_laws: Any, algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
+    transition, reward = (function.ctypes for function in compiled(algorithm, task))
+    variant = UserRadii(
+        True, transition, reward, float(task.states), float(task.actions), task.delta
+    )
+    return assemble(algorithm, task, layout, variant, all_laws(layout), Evi())
+
+
+make_learner.register(OwnRadius, functools.partial(_build, whole_balls))
+make_learner.register(BoxRadius, functools.partial(_build, whole_boxes))
+make_learner.register(KLRadius, functools.partial(_build, whole_kl_balls))
 
 
 @functools.lru_cache(maxsize=64)
 def compiled(algorithm: OwnRadius, task: Task) -> tuple[Any, Any]:
-    """Once for each task: numba freezes a function's globals, which may change between tasks."""
+    """The transition and reward radii. numba freezes their globals, so each task compiles anew."""
     return (
         _guarded(algorithm.radius, skipped=int("p" not in algorithm.arguments)),
         _guarded(algorithm.reward_radius or _laplace, skipped=1),
@@ -68,7 +68,7 @@ def _guarded(function: Radius, skipped: int) -> Any:
     if not hasattr(inner, "__code__"):
         raise InputError(f"the fast engine needs a radius that is a plain function, got {inner!r}")
     # A handler of the user's own would catch what the checks raise.
-    trusted, checked = not inner.__code__.co_exceptiontable, faithful(inner)
+    trusted, checked = not inner.__code__.co_exceptiontable, with_checks(inner)
 
     def interpreted(*arguments: float) -> float:
         try:
@@ -96,43 +96,43 @@ def _laplace(n: float, t: float, S: float, A: float, delta: float) -> float:
 
 
 @inlined
-def _ask(function: Any, own: Own, p: float, n: int, time: int) -> float:
-    radius: float = function(p, float(n), float(time), own.states, own.actions, own.delta)
+def _radius(function: Any, radii: UserRadii, p: float, n: int, time: int) -> float:
+    radius: float = function(p, float(n), float(time), radii.states, radii.actions, radii.delta)
     if not 0 <= radius < math.inf:
         raise InputError(NOT_A_RADIUS)
     return radius
 
 
-@implements(fit_pair, Own)
-def _fit_pair(own: Own, sets: Any, statistics: Statistics, pair: int, time: int) -> float:
-    _fit_laws(sets, own, statistics, pair, time)
-    return _ask(own.reward, own, 0.0, statistics.visits[pair], time)
+@implements(fit_pair, UserRadii)
+def _fit_pair(radii: UserRadii, sets: Any, statistics: Statistics, pair: int, time: int) -> float:
+    _fit_laws(sets, radii, statistics, pair, time)
+    return _radius(radii.reward, radii, 0.0, statistics.visits[pair], time)
 
 
 @generic
-def _fit_laws(sets: Any, own: Own, statistics: Statistics, pair: int, time: int) -> None:
+def _fit_laws(sets: Any, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
     raise NotImplementedError
 
 
 @implements(_fit_laws, L1Balls)
-def _fit_l1(balls: L1Balls, own: Own, statistics: Statistics, pair: int, time: int) -> None:
-    radius = _ask(own.transition, own, 0.0, statistics.visits[pair], time)
+def _fit_l1(balls: L1Balls, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
+    radius = _radius(radii.transition, radii, 0.0, statistics.visits[pair], time)
     set_ball(balls, statistics, pair, min(2.0, radius))
 
 
 @implements(_fit_laws, KLBalls)
-def _fit_kl(balls: KLBalls, own: Own, statistics: Statistics, pair: int, time: int) -> None:
-    radius = _ask(own.transition, own, 0.0, statistics.visits[pair], time)
+def _fit_kl(balls: KLBalls, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
+    radius = _radius(radii.transition, radii, 0.0, statistics.visits[pair], time)
     set_kl_ball(balls, statistics, pair, max(SMALLEST_KL_RADIUS, radius))
 
 
 @implements(_fit_laws, Boxes)
-def _fit_box(boxes: Boxes, own: Own, statistics: Statistics, pair: int, time: int) -> None:
+def _fit_box(boxes: Boxes, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
     n = statistics.visits[pair]
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         entry = statistics.seen[slot]
         estimate = statistics.samples[entry] / n
-        radius = _ask(own.transition, own, estimate, n, time)
+        radius = _radius(radii.transition, radii, estimate, n, time)
         boxes.low[entry] = max(0.0, estimate - radius)
         boxes.high[entry] = min(1.0, estimate + radius)
-    boxes.unseen_high[pair] = min(1.0, _ask(own.transition, own, 0.0, n, time))
+    boxes.unseen_high[pair] = min(1.0, _radius(radii.transition, radii, 0.0, n, time))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.arrays import Floats
@@ -32,11 +33,7 @@ def build(algorithm: PSRL, task: Task, layout: Layout) -> EpisodicLearner:
 
 @implements(renew, Posterior)
 def _draw_model(
-    posterior: Posterior,
-    models: PlausibleModels,
-    statistics: Statistics,
-    time: int,
-    rng: np.random.Generator,
+    posterior: Posterior, models: PlausibleModels, statistics: Statistics, time: int, rng: Generator
 ) -> None:
     for pair, law in enumerate(posterior.law):
         if models.optimistic_rewards[pair] == -np.inf:
@@ -50,7 +47,7 @@ def _draw_model(
 
 
 @inlined
-def _draw_law(law: Floats, statistics: Statistics, pair: int, rng: np.random.Generator) -> None:
+def _draw_law(law: Floats, statistics: Statistics, pair: int, rng: Generator) -> None:
     entry, total = signed(statistics.first[pair]), 0.0
     for state in range(len(law)):
         if entry < statistics.first[pair + 1] and statistics.successor[entry] == state:

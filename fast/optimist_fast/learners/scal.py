@@ -1,4 +1,4 @@
-"""SCAL."""
+"""SCAL: boxes from an empirical Bernstein bound, planned by ScOpt."""
 
 import math
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from optimist_fast.statistics import Layout, Statistics
 
 
 class TimedBernstein(NamedTuple):
-    """Not named as UCRL2B's: numba confuses tuple classes with the same name and fields."""
+    """Its name must differ from UCRL2B's class: numba confuses equal names and fields."""
 
     depends_on_time: bool
-    offset: float
+    offset: float  # log(2SA/δ)
 
 
 @make_learner.register

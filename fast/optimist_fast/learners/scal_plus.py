@@ -1,9 +1,10 @@
-"""SCAL+."""
+"""SCAL+: the empirical model with a bonus on its rewards, planned by ScOpt."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from optimist_core.algorithms.span_bounded import SCALPlus
 from optimist_core.arrays import Floats
@@ -20,7 +21,7 @@ from optimist_fast.statistics import Layout, Statistics
 
 class Bonus(NamedTuple):
     span: float
-    offset: float
+    offset: float  # log(20SA/δ)
 
 
 class Attracted(NamedTuple):
@@ -42,11 +43,7 @@ def build(algorithm: SCALPlus, task: Task, layout: Layout) -> EpisodicLearner:
 
 @implements(renew, Bonus)
 def _renew(
-    bonus: Bonus,
-    models: PlausibleModels,
-    statistics: Statistics,
-    time: int,
-    rng: np.random.Generator,
+    bonus: Bonus, models: PlausibleModels, statistics: Statistics, time: int, rng: Generator
 ) -> None:
     for pair, visits in enumerate(statistics.visits):
         if visits != models.fitted_visits[pair]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from optimist_core.algorithms.bandits import Thompson
 from optimist_core.arrays import Floats
@@ -24,9 +24,7 @@ def build(algorithm: Thompson, task: Task) -> Posteriors:
 
 @implements(choose, Posteriors)
 @inlined
-def _choose(
-    rule: Posteriors, arms: Arms, previous: int, time: int, rng: np.random.Generator
-) -> Turn:
+def _choose(rule: Posteriors, arms: Arms, previous: int, time: int, rng: Generator) -> Turn:
     chosen, best = 0, -1.0
     for arm, successes in enumerate(rule.successes):
         sample = rng.beta(successes + 1, arms.pulls[arm] - successes + 1)
@@ -38,12 +36,7 @@ def _choose(
 @implements(stays, Posteriors)
 @inlined
 def _stays(
-    rule: Posteriors,
-    turn: Turn,
-    reward: float,
-    total: float,
-    pulls: float,
-    rng: np.random.Generator,
+    rule: Posteriors, turn: Turn, reward: float, total: float, pulls: float, rng: Generator
 ) -> bool:
     rule.successes[turn.arm] += reward >= 1 or (reward > 0 and rng.random() < reward)
     return False

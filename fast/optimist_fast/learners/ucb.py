@@ -1,4 +1,4 @@
-"""UCB with a confidence level."""
+"""UCB with a confidence level: the index mean + √(2·log(t/δ)/n)."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""UCB1."""
+"""UCB1: the index mean + √(2·log(t − 1)/n) at step t."""
 
 from optimist_core.algorithms.bandits import UCB1
 from optimist_core.task import Task

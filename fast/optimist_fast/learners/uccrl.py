@@ -1,4 +1,4 @@
-"""UCCRL."""
+"""UCCRL: L1 balls on the cells of [0, 1], widened by the aggregation error, and ScOpt."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""UCRL2."""
+"""UCRL2: L1 balls and reward intervals, with the radii of `sets.radii`, planned by EVI."""
 
 import math
 

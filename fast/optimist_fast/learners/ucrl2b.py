@@ -1,7 +1,6 @@
-"""UCRL2B."""
+"""UCRL2B: boxes of radius 2√(variance·L/n) + 6L/n, L = log(6SAn/δ), planned by damped EVI."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 from optimist_core.algorithms.ucrl2b import UCRL2B
@@ -23,10 +22,7 @@ class Bernstein(NamedTuple):
 @make_learner.register
 def build(algorithm: UCRL2B, task: Task, layout: Layout) -> EpisodicLearner:
     variant = Bernstein(False, math.log(6 * task.available.size) - math.log(task.delta))
-    damped = replace(task, rules=algorithm.planning_rules(task.rules))
-    return assemble(
-        algorithm, damped, layout, variant, whole_boxes(layout), Evi(), precision_power=1.0
-    )
+    return assemble(algorithm, task, layout, variant, whole_boxes(layout), Evi(), precision_power=1)
 
 
 @implements(fit_pair, Bernstein)

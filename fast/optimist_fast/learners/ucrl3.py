@@ -52,7 +52,7 @@ def _fit_pair(level: Level, boxes: Boxes, statistics: Statistics, pair: int, tim
 
 @kernel
 def lower_end(estimate: float, peeling: float, mixture: float) -> float:
-    """For an estimate above 0."""
+    """The least p that meets both the Bernstein and the sub-Gaussian bound, if estimate > 0."""
     shifted = max(0.0, estimate - peeling / 3)
     bernstein = shifted * shifted / _root_sum(shifted, peeling)
     outside = max(bernstein, estimate - 0.5 * math.sqrt(mixture), EDGE * estimate)
@@ -61,6 +61,7 @@ def lower_end(estimate: float, peeling: float, mixture: float) -> float:
 
 @kernel
 def upper_end(estimate: float, peeling: float, mixture: float) -> float:
+    """The greatest p that meets both bounds. `peeling` is ℓ_n(d)/n and `mixture` is β_n(d/2)²."""
     bernstein = _root_sum(min(1.0, estimate + peeling / 3), peeling) / (1 + 2 * peeling)
     outside = min(bernstein, estimate + 0.5 * math.sqrt(mixture), 1 - EDGE)
     return _move_in(outside, estimate, mixture)

@@ -16,8 +16,8 @@ from optimist_fast.sets.plausible import fit_pair, reward_interval
 from optimist_fast.statistics import Layout, Statistics
 
 STAKES = np.ldexp(0.8, -np.arange(24))
-PRICES = np.log(0.375 * np.arange(4, 28) * np.arange(5, 29))  # −log of a stake's share
-LOSSES = -np.log1p(-STAKES)  # of log-wealth, on a reward of 1
+LOG_INVERSE_SHARES = np.log(0.375 * np.arange(4, 28) * np.arange(5, 29))  # of d, by stake
+LOSSES = -np.log1p(-STAKES)  # −log(1 − λ) for each stake λ
 
 
 class Mixture(NamedTuple):
@@ -42,9 +42,10 @@ def _fit_pair(
     exponent, k = mixture.log_inverse + 1 / (12 * n), 0.0
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         count = statistics.samples[statistics.seen[slot]]
-        # The first successor costs its name. Each further one costs a dimension as well.
-        dimension = (n + k) / (k * math.sqrt(2 * math.pi * count)) if k else math.sqrt(n / count)
-        exponent += math.log(dimension * (mixture.states - k) / (k + 1))
+        # With K successors seen, the factors (S − k)/(k + 1) multiply to C(S, K), the factors
+        # (n + k)/k to C(n + K − 1, K − 1), and the roots to Stirling's √(2πn/Π 2π·count).
+        factor = (n + k) / (k * math.sqrt(2 * math.pi * count)) if k else math.sqrt(n / count)
+        exponent += math.log(factor * (mixture.states - k) / (k + 1))
         k += 1
     set_kl_ball(balls, statistics, pair, (exponent + math.log(k * (k + 1))) / n)
     gap = 1 - statistics.reward_mean[pair]
@@ -61,7 +62,7 @@ def _least_gap(gap: float, variance: float, n: float, log_inverse: float) -> flo
     odds, least = variance / (gap * gap), 0.0
     per_sample = (1 + odds) / n
     for j in range(len(STAKES)):
-        growth = math.expm1((log_inverse + PRICES[j]) * per_sample + odds * LOSSES[j])
+        growth = math.expm1((log_inverse + LOG_INVERSE_SHARES[j]) * per_sample + odds * LOSSES[j])
         least = max(least, STAKES[j] / (growth + STAKES[j]))
     return float(gap * (1 + odds) * least)
 

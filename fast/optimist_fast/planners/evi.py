@@ -21,8 +21,8 @@ class Plan(NamedTuple):
 
     values: Floats  # u, with least entry 0
     gains: Floats  # Lu − u
-    policy: Indices  # the action of each state, followed by that of its detour if it has one
-    tally: Integers  # SWEEPS of the latest plan; PLANS and HANDOVERS so far
+    policy: Indices  # the action of each state, then each state's mixing action under ScOpt
+    tally: Integers  # SWEEPS of the latest plan; PLANS, and HANDOVERS from NOSS to EVI, so far
     scores: Floats  # [pairs]
     ranking: Ranking
     tie_tolerance: float
@@ -31,7 +31,7 @@ class Plan(NamedTuple):
 
 
 class Evi(NamedTuple):
-    """Selects exact inner maxima."""
+    """The planner that takes the exact inner maximum of every pair."""
 
     unused: bool = False  # numba cannot tell empty tuples apart
 
@@ -86,6 +86,7 @@ def restrict(planner: Any, backed_up: Floats) -> None:
 def evi(
     planner: Any, models: PlausibleModels, statistics: Statistics, plan: Plan, precision: float
 ) -> None:
+    """Iterate u ← Lu until span(Lu − u) < precision, and write the greedy policy."""
     if not iterate(planner, models, statistics, plan, precision, plan.rules.max_sweeps):
         raise PlanningError("extended value iteration did not stop within its limit of sweeps")
 

@@ -1,4 +1,8 @@
-"""EVI-NOSS. A support is held as one number: how many of the best unseen states it includes."""
+"""EVI-NOSS: each inner maximum runs over a support X, and not over all states.
+
+X holds the successors seen and the best few unseen states, whose number is the pair's `extras`.
+F(X) is the greatest q·u with q in the box and on X. X grows until F(Xᶜ) is below min(κ, F(X)).
+"""
 
 from typing import NamedTuple
 
@@ -34,6 +38,7 @@ def new_noss(task: Task) -> Noss:
 def evi_noss(
     noss: Noss, models: PlausibleModels, statistics: Statistics, plan: Plan, precision: float
 ) -> None:
+    """Hand over to EVI, which has full supports, if NOSS does not stop in time."""
     restart(noss, models.transitions, statistics, len(plan.values))
     if not iterate(noss, models, statistics, plan, precision, plan.rules.hand_over_after):
         plan.tally[HANDOVERS] += 1
@@ -44,6 +49,7 @@ def evi_noss(
 
 @kernel
 def restart(noss: Noss, boxes: Boxes, statistics: Statistics, states: int) -> None:
+    """Empty the supports of extras, and set κ/span(u) = 10·(successors seen)/(max N)^(2/3)."""
     most_visits = 1
     for visits in statistics.visits:
         most_visits = max(most_visits, visits)

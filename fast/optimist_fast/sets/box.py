@@ -31,10 +31,10 @@ def box_maximum(boxes: Boxes, statistics: Statistics, ranking: Ranking, pair: in
 
 @inlined
 def fill(boxes: Boxes, statistics: Statistics, ranking: Ranking, pair: int, extras: int) -> float:
-    """Start from the lower ends and hand out the spare mass, best states first.
+    """Start from the lower ends and add the remaining mass, best states first.
 
-    Only the `extras` best unseen states take part; mass that finds no room earns nothing. The
-    unseen states between two seen ones are filled in one go, from the prefix sums.
+    Only the `extras` best unseen states take part; mass that fits nowhere is left out. The
+    unseen states between two seen ones are filled at once, from the prefix sums.
     """
     first, last = statistics.first[pair], statistics.last_seen[pair]
     value, spare = 0, 1

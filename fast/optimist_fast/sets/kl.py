@@ -50,6 +50,7 @@ def set_kl_ball(balls: KLBalls, statistics: Statistics, pair: int, radius: float
 @implements(inner_maximum, KLBalls)
 @inlined
 def kl_maximum(balls: KLBalls, statistics: Statistics, ranking: Ranking, pair: int) -> float:
+    """The least D(x), with the notation above: `best` is M and `top` is m."""
     first, last = signed(statistics.first[pair]), signed(statistics.last_seen[pair])
     best = float(ranking.values[0])
     if first == last:

@@ -37,10 +37,10 @@ def l1_maximum(balls: L1Balls, statistics: Statistics, ranking: Ranking, pair: i
         return float(best)
     value = (1 - to_keep) * best
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
-        mass, worth = balls.centre[statistics.seen[slot]], ranking.values[ranking.place[slot]]
+        mass, next_value = balls.centre[statistics.seen[slot]], ranking.values[ranking.place[slot]]
         if mass >= to_keep:
-            value += to_keep * worth
+            value += to_keep * next_value
             break
-        value += mass * worth
+        value += mass * next_value
         to_keep -= mass
     return float(value)

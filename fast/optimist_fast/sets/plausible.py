@@ -1,4 +1,4 @@
-"""The set of plausible models, and what a variant and a kind of set must provide."""
+"""The set of plausible models. A learner implements `fit_pair`, and a set `inner_maximum`."""
 
 from typing import Any, NamedTuple
 
@@ -25,8 +25,8 @@ class Limits(NamedTuple):
 
 class PlausibleModels(NamedTuple):
     variant: Any
-    """The constants of an algorithm. Its class selects `fit_pair`; its field `ages` says whether
-    a set changes with time as well as with its pair's samples."""
+    """The constants of an algorithm. Its class selects `fit_pair`; its field `depends_on_time`
+    says whether a set changes with time as well as with its pair's samples."""
     transitions: Any
     """Its class selects `inner_maximum`. It starts as the whole simplex for every pair."""
     limits: Limits
@@ -56,6 +56,7 @@ def inner_maximum(transitions: Any, statistics: Statistics, ranking: Ranking, pa
 
 
 def all_models(task: Task, variant: Any, transitions: Any) -> PlausibleModels:
+    """The plausible models before any sample."""
     centre, radius = buffer(task.available.size), buffer(task.available.size)
     if task.mean_rewards is None:
         radius[:] = 1

@@ -1,4 +1,4 @@
-"""The states in decreasing order of value, which every inner maximum walks along."""
+"""The states in decreasing order of value, in which every inner maximum reads them."""
 
 from typing import NamedTuple
 

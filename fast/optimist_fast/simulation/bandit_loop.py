@@ -1,8 +1,8 @@
-"""The one compiled bandit loop: choose an arm, pull it while the rule stays, and keep score."""
+"""The one compiled bandit loop: choose an arm, pull it while the rule stays, and record."""
 
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from optimist_core.arrays import Flags, Integers
 from optimist_fast.arrays import Indices
@@ -14,7 +14,7 @@ from optimist_fast.simulation.score import Score, write_checkpoint
 STEPS, ARM, UNUSED_BYTES = 0, 1, 2
 
 WORK_BETWEEN_LOOKS = 2**20
-"""Steps times arms, between looks at whether the run was abandoned: a step may visit every arm."""
+"""Steps times arms between two checks for an abandoned run, as a step may read every arm."""
 
 
 class History(NamedTuple):
@@ -25,21 +25,21 @@ class History(NamedTuple):
 
 
 @entry
-def write_columns(outcome_table: OutcomeTable, columns: Columns, actions: Integers) -> None:
+def write_columns(outcomes: OutcomeTable, columns: Columns, actions: Integers) -> None:
     for arm, action in enumerate(actions):
-        write_column(outcome_table, columns, arm, action)
+        write_column(outcomes, columns, arm, action)
 
 
 @entry
 def play(
     rule: Any,
     arms: Arms,
-    outcome_table: OutcomeTable,
+    outcomes: OutcomeTable,
     columns: Columns,
     history: History,
     score: Score,
-    model_rng: np.random.Generator,
-    learner_rng: np.random.Generator,
+    model_rng: Generator,
+    learner_rng: Generator,
 ) -> None:
     """Play to the horizon."""
     for checkpoint in score.times:
@@ -48,7 +48,7 @@ def play(
                 raise Abandoned
             look = history.position[STEPS] + 1 + WORK_BETWEEN_LOOKS // len(arms.pulls)
             until = min(checkpoint, look)
-            _take_turns(rule, arms, outcome_table, columns, history, until, model_rng, learner_rng)
+            _take_turns(rule, arms, outcomes, columns, history, until, model_rng, learner_rng)
         write_checkpoint(score, history.counts)
 
 
@@ -56,12 +56,12 @@ def play(
 def _take_turns(
     rule: Any,
     arms: Arms,
-    outcome_table: OutcomeTable,
+    outcomes: OutcomeTable,
     columns: Columns,
     history: History,
     until: int,
-    model_rng: np.random.Generator,
-    learner_rng: np.random.Generator,
+    model_rng: Generator,
+    learner_rng: Generator,
 ) -> None:
     position = history.position
     steps, arm, unused = position[STEPS], position[ARM], position[UNUSED_BYTES]
@@ -71,11 +71,11 @@ def _take_turns(
         total, pulls = arms.totals[arm], arms.pulls[arm]
         while staying and steps < last:
             byte, unused = next_byte(unused, model_rng)
-            outcome, _ = draw(outcome_table, columns, arm, byte, model_rng)
+            outcome, _ = draw(outcomes, columns, arm, byte, model_rng)
             history.counts[outcome] += 1
             if len(history.trace):
                 history.trace[steps] = outcome
-            reward = outcome_table.unit_reward[outcome]
+            reward = outcomes.unit_reward[outcome]
             total, pulls, steps = total + reward, pulls + 1, steps + 1
             staying = stays(rule, turn, reward, total, pulls, learner_rng)
         arms.totals[arm], arms.pulls[arm] = total, pulls

@@ -51,16 +51,7 @@ class Run:
         self.history.abandon[0] = True
 
     def finish(self) -> Record:
-        factory, score = self.factory, no_score(self.factory.job)
-        play(
-            self.rule,
-            self.arms,
-            factory.outcome_table,
-            factory.columns,
-            self.history,
-            score,
-            *self.streams,
-        )
-        return Record(
-            score.reward, score.pseudo_regret, factory.job.mdp.visits(self.history.counts)
-        )
+        job, tables = self.factory.job, (self.factory.outcome_table, self.factory.columns)
+        score = no_score(job)
+        play(self.rule, self.arms, *tables, self.history, score, *self.streams)
+        return Record(score.reward, score.pseudo_regret, job.mdp.visits(self.history.counts))

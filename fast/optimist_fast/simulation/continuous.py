@@ -1,15 +1,17 @@
-"""Dynamics on [0, 1]: the walk sees cells, while the true state is kept here."""
+"""Dynamics on [0, 1]. The simulator sees only the cell that the true state x lies in."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from optimist_core.arrays import Floats
 from optimist_core.continuous import OUT_OF_RANGE, ContinuousMDP
 from optimist_core.errors import InputError
 from optimist_fast.arrays import Indices, buffer, buffer_of
-from optimist_fast.compiling import callback, implements
+from optimist_fast.compiling import implements
+from optimist_fast.compiling.user_functions import callback
 from optimist_fast.simulation.sampling import OutcomeTable
 from optimist_fast.simulation.simulator import move, prepare
 
@@ -18,7 +20,7 @@ class Continuum(NamedTuple):
     mean_reward: Any
     next_state: Any
     x: Floats  # [1]
-    pair: Indices  # of each lane
+    pair: Indices  # of each column
     actions: int
     cells: int
 
@@ -35,17 +37,13 @@ def start_continuum(model: ContinuousMDP, cells: int, columns: int) -> Continuum
 
 
 @implements(prepare, Continuum)
-def _prepare(continuum: Continuum, outcome_table: OutcomeTable, column: int, pair: int) -> None:
+def _prepare(continuum: Continuum, outcomes: OutcomeTable, column: int, pair: int) -> None:
     continuum.pair[column] = pair
 
 
 @implements(move, Continuum)
 def _move(
-    continuum: Continuum,
-    outcome_table: OutcomeTable,
-    column: int,
-    unused: int,
-    rng: np.random.Generator,
+    continuum: Continuum, outcomes: OutcomeTable, column: int, unused: int, rng: Generator
 ) -> tuple[np.uint32, np.uint32, int]:
     pair = continuum.pair[column]
     action = pair % continuum.actions
@@ -56,4 +54,4 @@ def _move(
         raise InputError(OUT_OF_RANGE)
     continuum.x[0] = x
     cell = math.ceil(x * continuum.cells) - (x > 0)
-    return np.uint32(outcome_table.first[pair] + 2 * cell + reward), np.uint32(cell), unused
+    return np.uint32(outcomes.first[pair] + 2 * cell + reward), np.uint32(cell), unused

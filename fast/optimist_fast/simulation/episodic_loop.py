@@ -1,6 +1,6 @@
-"""The one compiled loop of all episodic learners: plan, play until a count doubles, keep score."""
+"""The one compiled loop of all episodic learners: plan, play until a count doubles, record."""
 
-import numpy as np
+from numpy.random import Generator
 
 from optimist_core.arrays import Integers
 from optimist_fast.compiling import Abandoned, entry, inlined, kernel
@@ -11,33 +11,33 @@ from optimist_fast.simulation.simulator import STEPS, SimulatorState, assign, pl
 from optimist_fast.statistics import Statistics, observe, share
 
 STEPS_BETWEEN_LOOKS = 2**20
-"""How long a run may play before it looks whether it was abandoned."""
+"""The most steps that a run plays before it checks whether it was abandoned."""
 
 
 @entry
 def advance(
     learner: EpisodicLearner,
-    outcome_table: OutcomeTable,
+    outcomes: OutcomeTable,
     simulator: SimulatorState,
     score: Score,
     learned: Integers,
-    model_rng: np.random.Generator,
-    learner_rng: np.random.Generator,
+    model_rng: Generator,
+    learner_rng: Generator,
     pause: bool,
 ) -> bool:
     """Play to the horizon and return False; with `pause`, return True after each new plan.
 
-    `learned` holds the part of `walk.counts` that the learner has been given.
+    `learned` holds the part of `simulator.counts` that the learner has been given.
     """
     while score.passed[0] < len(score.times):
         if learner.plan.abandon[0]:
             raise Abandoned
         checkpoint = score.times[score.passed[0]]
         until = min(checkpoint, simulator.position[STEPS] + STEPS_BETWEEN_LOOKS)
-        if not play(outcome_table, simulator, learner.mixing_chance, model_rng, learner_rng, until):
-            _learn(learner.statistics, outcome_table, simulator, learned)
+        if not play(outcomes, simulator, learner.mixing_chance, model_rng, learner_rng, until):
+            _observe_new_steps(learner.statistics, outcomes, simulator, learned)
             replan(learner, simulator.position[STEPS] + 1, learner_rng)
-            _follow(learner, outcome_table, simulator)
+            _start_episode(learner, outcomes, simulator)
             if pause:
                 return True
         elif until == checkpoint:
@@ -46,29 +46,26 @@ def advance(
 
 
 @kernel
-def _learn(
-    statistics: Statistics,
-    outcome_table: OutcomeTable,
-    simulator: SimulatorState,
-    learned: Integers,
+def _observe_new_steps(
+    statistics: Statistics, outcomes: OutcomeTable, simulator: SimulatorState, learned: Integers
 ) -> None:
     for pair in simulator.pair:
         if pair < len(statistics.visits):
-            for outcome in range(outcome_table.first[pair], outcome_table.first[pair + 1]):
+            for outcome in range(outcomes.first[pair], outcomes.first[pair + 1]):
                 times = simulator.counts[outcome] - learned[outcome]
                 if times > 0:
                     learned[outcome] += times
-                    observe(statistics, pair, outcome, outcome_table.unit_reward[outcome], times)
+                    observe(statistics, pair, outcome, outcomes.unit_reward[outcome], times)
     share(statistics)
 
 
 @inlined
-def _follow(
-    learner: EpisodicLearner, outcome_table: OutcomeTable, simulator: SimulatorState
+def _start_episode(
+    learner: EpisodicLearner, outcomes: OutcomeTable, simulator: SimulatorState
 ) -> None:
     statistics, states = learner.statistics, len(learner.plan.values)
     actions = len(statistics.visits) // states
     for column, action in enumerate(learner.plan.policy):
         pair = (column if column < states else column - states) * actions + action
         budget = max(1, int(learner.growth * statistics.visits[pair]))
-        assign(outcome_table, simulator, column, pair, statistics.leader[pair], budget)
+        assign(outcomes, simulator, column, pair, statistics.leader[pair], budget)

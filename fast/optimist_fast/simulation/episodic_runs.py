@@ -44,9 +44,8 @@ class Run:
             if job.continuum is None
             else start_continuum(job.continuum, job.mdp.states, columns)
         )
-        self.simulator = start_simulator(
-            job.mdp, dynamics, columns, job.task.horizon if traced else 0
-        )
+        traced_steps = job.task.horizon if traced else 0
+        self.simulator = start_simulator(job.mdp, dynamics, columns, traced_steps)
         self.score = no_score(job)
         self.learned = buffer(len(self.simulator.counts), np.int64)
 
@@ -78,12 +77,5 @@ class Run:
         )
 
     def _advance(self, pause: bool) -> bool:
-        return advance(
-            self.learner,
-            self.outcome_table,
-            self.simulator,
-            self.score,
-            self.learned,
-            *self.streams,
-            pause,
-        )
+        arrays = self.learner, self.outcome_table, self.simulator, self.score, self.learned
+        return advance(*arrays, *self.streams, pause)

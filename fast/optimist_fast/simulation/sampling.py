@@ -1,14 +1,15 @@
 """Draw a model's outcomes, at one table look-up each.
 
-The uniform number that picks an outcome is revealed a byte first, which names one of 256 *cells*.
-Most cells lie within one outcome, and a table gives it. A cell that holds an edge of the
-cumulative law takes one more draw. The table has a column, or *lane*, for each pair in use.
+The uniform number that picks an outcome is drawn in two parts. Its first byte usually decides the
+outcome, and a table gives it. If the cumulative law has a jump within that byte's interval, one
+more draw decides. The table has a row for each byte and a column for each pair in use.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from optimist_core.arrays import Floats
@@ -19,7 +20,7 @@ from optimist_fast.compiling import inlined
 BYTE_VALUES = 256
 BYTES_PER_DRAW = 6
 NO_BYTES = 1
-"""Unused cells are carried in an integer, one per byte, below a leading 1."""
+"""The unused bytes of a draw are carried in an integer, below a leading 1."""
 
 WIDE_MOVE = np.dtype([("next_state", np.uint32), ("offset", np.int32)], align=True)
 NARROW_MOVE = np.dtype([("next_state", np.uint8), ("offset", np.int8)])
@@ -31,14 +32,14 @@ class OutcomeTable(NamedTuple):
 
     first: Indices  # [pairs + 1]
     next_state: Indices
-    width: Floats  # the probability, in cells
+    width: Floats  # the probability times 256
     unit_reward: Floats  # on the scale [0, 1]
 
 
 class Columns(NamedTuple):
-    table: NDArray[np.void]  # a move for each [cell, lane]; the offset ~k means: search from k
-    first: Indices  # the outcome from which each lane's offsets count
-    edge: Floats  # where each outcome ends, in cells
+    table: NDArray[np.void]  # a move for each [byte, column]; the offset ~k means: search from k
+    first: Indices  # the outcome from which each column's offsets count
+    edge: Floats  # the cumulative probability after each outcome, times 256
 
 
 def make_outcome_table(mdp: MDP) -> OutcomeTable:
@@ -51,25 +52,23 @@ def make_outcome_table(mdp: MDP) -> OutcomeTable:
     )
 
 
-def empty_columns(outcome_table: OutcomeTable, columns: int) -> Columns:
-    fits = outcome_table.next_state.max() < 2**8 and np.diff(outcome_table.first).max() <= 2**7
+def empty_columns(outcomes: OutcomeTable, columns: int) -> Columns:
+    fits = outcomes.next_state.max() < 2**8 and np.diff(outcomes.first).max() <= 2**7
     table = buffer((BYTE_VALUES, columns), NARROW_MOVE if fits else WIDE_MOVE)
-    return Columns(table, buffer(columns, np.uint32), buffer(len(outcome_table.width)))
+    return Columns(table, buffer(columns, np.uint32), buffer(len(outcomes.width)))
 
 
 @inlined
-def write_column(outcome_table: OutcomeTable, columns: Columns, column: int, pair: int) -> None:
-    first, last = signed(outcome_table.first[pair]), signed(outcome_table.first[pair + 1])
+def write_column(outcomes: OutcomeTable, columns: Columns, column: int, pair: int) -> None:
+    """Make `column` give the outcomes of `pair`."""
+    first, last = signed(outcomes.first[pair]), signed(outcomes.first[pair + 1])
     columns.first[column] = first
     edge, begun = 0.0, 0
     for outcome in range(first, last):
-        edge = edge + outcome_table.width[outcome] if outcome < last - 1 else BYTE_VALUES
+        edge = edge + outcomes.width[outcome] if outcome < last - 1 else BYTE_VALUES
         columns.edge[outcome] = edge
-        next_state, offset, end = (
-            outcome_table.next_state[outcome],
-            outcome - first,
-            min(edge, BYTE_VALUES),
-        )
+        next_state, offset = outcomes.next_state[outcome], outcome - first
+        end = min(edge, BYTE_VALUES)
         reached = math.ceil(end)
         for byte in range(begun, reached):
             move = columns.table[np.uint64(byte), np.uint64(column)]
@@ -80,8 +79,8 @@ def write_column(outcome_table: OutcomeTable, columns: Columns, column: int, pai
 
 
 @inlined
-def next_byte(unused: int, rng: np.random.Generator) -> tuple[int, int]:
-    """A cell, and the cells that are still unused."""
+def next_byte(unused: int, rng: Generator) -> tuple[int, int]:
+    """A random byte, and the bytes that are still unused."""
     if unused == NO_BYTES:
         unused = int(rng.random() * BYTE_VALUES**BYTES_PER_DRAW) + BYTE_VALUES**BYTES_PER_DRAW
     return unused & (BYTE_VALUES - 1), unused >> 8
@@ -89,15 +88,14 @@ def next_byte(unused: int, rng: np.random.Generator) -> tuple[int, int]:
 
 @inlined
 def draw(
-    outcome_table: OutcomeTable, columns: Columns, column: int, byte: int, rng: np.random.Generator
+    outcomes: OutcomeTable, columns: Columns, column: int, byte: int, rng: Generator
 ) -> tuple[np.uint32, np.uint32]:
     """The outcome and its next state."""
     offset = signed(columns.table[byte, column]["offset"])
     if offset >= 0:
-        return np.uint32(columns.first[column] + offset), np.uint32(
-            columns.table[byte, column]["next_state"]
-        )
+        next_state = columns.table[byte, column]["next_state"]
+        return np.uint32(columns.first[column] + offset), np.uint32(next_state)
     outcome, within_byte = columns.first[column] + ~offset, rng.random()
     while columns.edge[np.uint32(outcome)] - byte <= within_byte:
         outcome += 1
-    return np.uint32(outcome), outcome_table.next_state[np.uint32(outcome)]
+    return np.uint32(outcome), outcomes.next_state[np.uint32(outcome)]

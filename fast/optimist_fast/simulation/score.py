@@ -28,6 +28,7 @@ def no_score(job: Job) -> Score:
 
 @inlined
 def write_checkpoint(score: Score, counts: Integers) -> None:
+    """Record the totals of the next checkpoint, given how often each outcome has occurred."""
     reward = pseudo_regret = 0.0
     for outcome in range(len(counts)):
         reward += counts[outcome] * score.outcome_reward[outcome]

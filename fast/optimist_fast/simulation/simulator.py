@@ -1,11 +1,12 @@
-"""Play a policy until it has used up the budget of a pair.
+"""Play a policy until a pair has used up its budget: the plays left to it in this episode.
 
-State s plays the pair in lane s. Under a randomised policy it may take a *detour*: lane S + s.
+State s plays the pair in column s, or under a randomised policy its mixing action, column S + s.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from optimist_core.arrays import Floats, Integers
 from optimist_core.mdp import MDP
@@ -28,8 +29,8 @@ class SimulatorState(NamedTuple):
 
     dynamics: Any  # its class selects `prepare` and `move`
     position: Integers  # STEPS played, the STATE, and the UNUSED_BYTES of the last draw
-    pair: Indices  # of each lane
-    account: Indices  # of each lane: the pair whose budget it spends
+    pair: Indices  # of each column
+    leader: Indices  # of each column: the pair whose budget it uses
     budget: Integers  # of each pair
     counts: Integers  # of each outcome
     trace: Indices  # the outcome of each step, or empty
@@ -51,82 +52,76 @@ def start_simulator(mdp: MDP, dynamics: Any, columns: int, traced_steps: int) ->
 
 
 @generic
-def prepare(dynamics: Any, outcome_table: OutcomeTable, column: int, pair: int) -> None:
-    """Called when a lane gets a new pair."""
+def prepare(dynamics: Any, outcomes: OutcomeTable, column: int, pair: int) -> None:
+    """Called when a column gets a new pair."""
     raise NotImplementedError
 
 
 @generic
 def move(
-    dynamics: Any, outcome_table: OutcomeTable, column: int, unused: int, rng: np.random.Generator
+    dynamics: Any, outcomes: OutcomeTable, column: int, unused: int, rng: Generator
 ) -> tuple[np.uint32, np.uint32, int]:
-    """One step: its outcome, the next state, and the cells that are still unused."""
+    """One step: its outcome, the next state, and the bytes that are still unused."""
     raise NotImplementedError
 
 
 @implements(prepare, Columns)
-def _prepare(columns: Columns, outcome_table: OutcomeTable, column: int, pair: int) -> None:
-    write_column(outcome_table, columns, column, pair)
+def _prepare(columns: Columns, outcomes: OutcomeTable, column: int, pair: int) -> None:
+    write_column(outcomes, columns, column, pair)
 
 
 @implements(move, Columns)
 def _move(
-    columns: Columns,
-    outcome_table: OutcomeTable,
-    column: int,
-    unused: int,
-    rng: np.random.Generator,
+    columns: Columns, outcomes: OutcomeTable, column: int, unused: int, rng: Generator
 ) -> tuple[np.uint32, np.uint32, int]:
     byte, unused = next_byte(unused, rng)
-    outcome, state = draw(outcome_table, columns, column, byte, rng)
+    outcome, state = draw(outcomes, columns, column, byte, rng)
     return outcome, state, unused
 
 
 @inlined
 def assign(
-    outcome_table: OutcomeTable,
+    outcomes: OutcomeTable,
     simulator: SimulatorState,
     column: int,
     pair: int,
-    account: int,
+    leader: int,
     budget: int,
 ) -> None:
-    simulator.account[column], simulator.budget[account] = account, budget
+    """Make `column` play `pair`, within the budget of its leader."""
+    simulator.leader[column], simulator.budget[leader] = leader, budget
     if simulator.pair[column] != pair:
         simulator.pair[column] = pair
-        prepare(simulator.dynamics, outcome_table, column, pair)
+        prepare(simulator.dynamics, outcomes, column, pair)
 
 
 @kernel
 def play(
-    outcome_table: OutcomeTable,
+    outcomes: OutcomeTable,
     simulator: SimulatorState,
     mixing_chance: Floats | None,
-    model_rng: np.random.Generator,
-    learner_rng: np.random.Generator,
+    model_rng: Generator,
+    learner_rng: Generator,
     until: int,
 ) -> bool:
     """Step until `until` steps are played in all. Returns False if a budget ran out first."""
-    steps, unused = simulator.position[STEPS], simulator.position[UNUSED_BYTES]
-    state: Any = np.uint32(simulator.position[STATE])
+    position = simulator.position
+    steps, unused = position[STEPS], position[UNUSED_BYTES]
+    state: Any = np.uint32(position[STATE])
     while steps < until:
         column = state
         if mixing_chance is not None:
             chance = mixing_chance[state]
             if chance > 0 and learner_rng.random() < chance:
                 column = np.uint32(state + len(mixing_chance))
-        account = simulator.account[column]
-        if simulator.budget[account] == 0:
+        leader = simulator.leader[column]
+        if simulator.budget[leader] == 0:
             break
-        simulator.budget[account] -= 1
-        outcome, state, unused = move(simulator.dynamics, outcome_table, column, unused, model_rng)
+        simulator.budget[leader] -= 1
+        outcome, state, unused = move(simulator.dynamics, outcomes, column, unused, model_rng)
         simulator.counts[outcome] += 1
         if len(simulator.trace):
             simulator.trace[np.uint64(steps)] = outcome
         steps += 1
-    simulator.position[STEPS], simulator.position[STATE], simulator.position[UNUSED_BYTES] = (
-        steps,
-        state,
-        unused,
-    )
+    position[STEPS], position[STATE], position[UNUSED_BYTES] = steps, state, unused
     return bool(steps == until)

@@ -1,4 +1,4 @@
-"""The long run of a Markov chain with rewards, periodic or multichain as it may be."""
+"""Gain, bias and stationary law of a Markov chain, which may be periodic or multichain."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class Chain:
         return Equations(self.moves, outside) if outside.any() else None
 
     def poisson(self, reward: Floats) -> Poisson:
+        """Solve the Poisson equation for these rewards [S]."""
         floor, large = self._floor(reward), self.moves.states > DENSE_STATES and not self.least
         if large and (summed := series.gain_and_bias(self.moves.matrix, reward, floor)):
             return Poisson(*summed, centred=True)

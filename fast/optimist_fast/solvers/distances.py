@@ -1,4 +1,4 @@
-"""How long it takes to get from one state to another, and how widely a pair scatters."""
+"""How long it takes to get from one state to another, and how spread out a law is."""
 
 import contextlib
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ WARM_UP_SWEEPS = 30
 def diameters(mdp: MDP, decimals: bool = True) -> Diameters:
     """The diameter and the local diameters, from one shortest-path problem per state.
 
-    Without `decimals`, it gives up where floats do not settle.
+    Without `decimals`, it raises IllConditioned where floats do not converge.
     """
     model, overall, local = Scaled(mdp), 0.0, np.zeros(mdp.states)
     source, target = model.moves.source, model.moves.target
@@ -75,13 +75,13 @@ def _warm_up(model: Scaled, allowed: Flags, steps: Floats) -> Integers:
     inside, rewards = allowed.any(axis=1), np.where(allowed, -1.0, -np.inf)
     values = np.where(inside, -steps, 0)
     for _ in range(WARM_UP_SWEEPS):
-        values = np.where(inside, greatest(model.worth(rewards, values)), 0)
-    greedy = model.worth(rewards, values).argmax(axis=1)
+        values = np.where(inside, greatest(model.q_values(rewards, values)), 0)
+    greedy = model.q_values(rewards, values).argmax(axis=1)
     return np.asarray(np.where(inside, greedy, model.mdp.available.argmax(axis=1)))
 
 
 def _arriving(model: Scaled, allowed: Flags, steps: Floats, policy: Integers) -> Integers:
-    """`policy`, mended where it would never reach the goal."""
+    """`policy`, changed where it would never reach the goal."""
     inside = np.asarray(allowed.any(axis=1))
     lost = inside & np.isinf(steps_to(int(steps.argmin()), model.moves_of(policy), inside))
     return np.where(lost, model.towards(steps, allowed), policy) if lost.any() else policy

@@ -19,24 +19,25 @@ SETTLED = 0.1
 
 
 def first_guess(model: Scaled) -> Integers:
+    """Modified policy iteration, or else the shortest way to the best reward."""
     policy = _modified_policy_iteration(model)
     return _towards_best_reward(model) if policy is None else policy
 
 
 def _modified_policy_iteration(model: Scaled) -> Integers | None:
     """None if the model mixes slowly."""
-    worth, values, spreads = model.rewards, np.zeros(model.mdp.states), [np.inf] * PATIENCE
+    q_values, values, spreads = model.rewards, np.zeros(model.mdp.states), [np.inf] * PATIENCE
     for _ in range(ROUNDS):
-        best = greatest(worth)
+        best = greatest(q_values)
         spread = np.ptp(best - values)
         if spread > 0.9 * spreads[-PATIENCE] or spread * len(values) < SETTLED:
             break
         spreads.append(spread)
         values = best - best[0]
         if spread < NEAR:
-            values = _follow(model, worth.argmax(axis=1), values)
-        worth = model.worth(model.rewards, values)
-    return worth.argmax(axis=1) if spread < NEAR else None
+            values = _follow(model, q_values.argmax(axis=1), values)
+        q_values = model.q_values(model.rewards, values)
+    return q_values.argmax(axis=1) if spread < NEAR else None
 
 
 def _follow(model: Scaled, policy: Integers, values: Floats) -> Floats:

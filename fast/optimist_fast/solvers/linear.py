@@ -68,7 +68,7 @@ class Equations:
             residual = np.where(inside, excess - leaked + drift, 0)
             if not np.isfinite(residual).all():
                 break
-            # `Values` are no finer than this. Huge ones get no more slack: the gain would pay.
+            # `Values` are no finer than this. The cap keeps huge ones from blurring the gain.
             grain = np.minimum(ROUNDING * np.abs(values.high) * chain.leaving, coarsest)
             allowed = ROUNDING * (floor + grain + np.abs(excess) + np.abs(leaked) + size)
             if (np.abs(residual) <= allowed).all():

@@ -1,4 +1,4 @@
-"""Gain, bias and hitting times in decimal numbers: slower than floats, but no well is too deep."""
+"""Gain, bias and hitting times in decimals: slower than floats, but with all digits needed."""
 
 import decimal
 from collections.abc import Callable
@@ -33,7 +33,7 @@ Advantages = dict[tuple[int, int], tuple[Decimal, ...]]
 
 
 class Renewal:
-    """A chain seen from one anchor in each recurrent class, to which it keeps coming back."""
+    """Long-run averages as averages over one return to a state, the anchor, of each class."""
 
     def __init__(self, moves: Moves, rewards: Floats, extra_digits: int = 0) -> None:
         labels, first = np.unique(recurrent_classes(moves), return_index=True)
@@ -104,6 +104,7 @@ def solve(model: Scaled, policy: Integers) -> Solution:
 
 
 def evaluate(mdp: MDP, moves: Moves, reward: Floats) -> Evaluation:
+    """Gain, bias and stationary distribution of a policy's chain."""
     with _own_context():
         chain, paid = Renewal(moves, reward), _decimals(reward)
         return Evaluation(

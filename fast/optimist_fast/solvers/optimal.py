@@ -15,12 +15,18 @@ from optimist_core.solution import Solution
 from optimist_fast.solvers import many_digits
 from optimist_fast.solvers.chains import Chain, Poisson, merge_close
 from optimist_fast.solvers.guesses import first_guess
-from optimist_fast.solvers.improvement import RESCUE_HORIZONS, TIE, Criterion, best_total, by_values
+from optimist_fast.solvers.improvement import (
+    RESCUE_HORIZONS,
+    TIE,
+    Criterion,
+    best_total,
+    by_local_values,
+    by_values,
+)
 from optimist_fast.solvers.linear import IllConditioned
 from optimist_fast.solvers.moves import Values
 from optimist_fast.solvers.scaled import Scaled, dwarfed, has_outliers, modest_cap
 from optimist_fast.solvers.structure import is_communicating
-from optimist_fast.solvers.units import by_local_values
 
 FAINTEST = 1e-30
 """The least difference between two states' gains that `Values` still shows."""
@@ -53,7 +59,7 @@ def _with_rescues(model: Scaled) -> Solution:
         with contextlib.suppress(IllConditioned):
             return _iterate(model, policy, TIE)
         policy, _ = best_total(model, model.rewards, model.mdp.available, policy, 1 / horizon)
-    # Policy iteration goes round in circles if what it takes for a tie in gain is a faint loss.
+    # Policy iteration cycles if it takes a very small loss of gain for a tie.
     return _iterate(model, policy, FAINTEST)
 
 
@@ -131,7 +137,7 @@ def _follow_faint_gains(
 ) -> Integers | None:
     """Try the actions that raise Pg by no more than rounding might, and see if g rises.
 
-    A lottery that can be repeated is won in the end, however small its chance.
+    A move that can be tried again and again succeeds in the end, however small its chance.
     """
     before, seen = gain.high, set()
     while policy.tobytes() not in seen:

@@ -1,4 +1,4 @@
-"""The long run of a given policy."""
+"""Gain, bias and stationary distribution of a given policy."""
 
 import contextlib
 
@@ -14,7 +14,7 @@ from optimist_fast.solvers.scaled import Scaled, dwarfed
 
 
 def evaluate(mdp: MDP, policy: Floats) -> Evaluation:
-    """Gain, bias and stationary distribution, for action probabilities [S, A]."""
+    """Evaluate action probabilities [S, A], in floats if they converge and else in decimals."""
     with np.errstate(over="ignore", invalid="ignore"):
         with contextlib.suppress(IllConditioned):
             found = _in_floats(Scaled(mdp), policy)

@@ -16,7 +16,7 @@ from optimist_fast.solvers.moves import Moves
 FEW_ACTIONS = 32
 
 WIDEST = 1000
-"""How many times the rewards that matter their spread may be, for one tolerance to serve."""
+"""One tolerance serves while the spread of the rewards is at most this many times any gain."""
 
 
 def greatest(table: Floats) -> Floats:
@@ -34,7 +34,7 @@ def least_size(rewards: Floats) -> float:
 
 
 def dwarfed(mdp: MDP, gain: Floats) -> bool:
-    """Whether the spread of the rewards is too wide a yardstick for some state's gain."""
+    """Whether the spread of the rewards is too coarse a unit for some state's gain."""
     paid = mdp.rewards[mdp.available]
     narrowest = np.ptp(paid) / WIDEST
     return not (narrowest <= np.abs(gain).min() or narrowest <= least_size(paid))
@@ -67,9 +67,11 @@ class Scaled:
         return per_pair.reshape(self.rewards.shape)
 
     def chosen(self, table: Floats, policy: Integers) -> Floats:
+        """The entry [S] of each state's action in a table [S, A]."""
         return table.take(self.first_pair + policy)
 
     def over_chosen(self, table: Floats, policy: Integers) -> Floats:
+        """Each entry minus that of its state's action."""
         return table - self.chosen(table, policy)[:, None]
 
     def moves_of(self, policy: Integers) -> Moves:
@@ -84,7 +86,7 @@ class Scaled:
         moves = Moves(mixing @ self.moves.matrix, np.arange(states))
         return moves, np.asarray(mixing @ self.rewards.ravel())
 
-    def worth(self, rewards: Floats, values: Floats) -> Floats:
+    def q_values(self, rewards: Floats, values: Floats) -> Floats:
         """r + Pu [S, A]."""
         return rewards + self.table(np.asarray(self.moves.matrix @ values))
 

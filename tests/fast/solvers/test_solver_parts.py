@@ -100,13 +100,13 @@ def counting(monkeypatch, owner, name):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_few_rounds_guess_the_policy_of_a_garnet(seed, monkeypatch):
     mdp = garnet(1000, seed=seed)
-    best, rounds = solve(mdp).policy, counting(monkeypatch, Scaled, "worth")
+    best, rounds = solve(mdp).policy, counting(monkeypatch, Scaled, "q_values")
     assert np.count_nonzero(guesses.first_guess(Scaled(mdp)) != best) <= 1
     assert len(rounds) <= 12
 
 
 def test_guessing_soon_gives_up_on_a_long_river(monkeypatch):
-    rounds = counting(monkeypatch, Scaled, "worth")
+    rounds = counting(monkeypatch, Scaled, "q_values")
     assert guesses.first_guess(Scaled(riverswim(200))).all()
     assert len(rounds) <= 20
 
@@ -131,7 +131,7 @@ def test_the_way_along_a_river_is_found_from_a_policy_that_never_arrives():
 def test_the_warm_up_and_the_rescue_each_find_the_quickest_routes(monkeypatch):
     mdp = garnet(8, 3, 2)
     model, allowed, steps = routes_to(0, mdp)
-    best = model.worth(np.zeros((8, 3)), hitting_times(mdp, 0)).argmin(axis=1)
+    best = model.q_values(np.zeros((8, 3)), hitting_times(mdp, 0)).argmin(axis=1)
     assert_array_equal(distances._warm_up(model, allowed, steps)[1:], best[1:])
 
     def only_from_the_best(model, allowed, steps, policy):

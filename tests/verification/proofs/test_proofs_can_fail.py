@@ -11,7 +11,7 @@ from optimist_fast.planners import noss, scopt
 from optimist_fast.sets import box, l1, ranking
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import proofs
-from optimist_verification.proofs.scene import Case, Scene
+from optimist_verification.proofs.inputs import Case, Inputs
 
 L1_FAULTS = [
     (l1.l1_maximum, "radius[pair] / 2", "radius[pair] / 2.02"),
@@ -121,11 +121,11 @@ def test_an_edit_that_changes_no_result_is_not_refuted(monkeypatch):
 
 def test_a_counterexample_makes_the_faulty_kernel_wrong_on_floats(monkeypatch):
     def result(numbers):
-        scene = Scene(Case((0, 1), (1,)))
+        given = Inputs(Case((0, 1), (1,)))
         values = [float(numbers[f"value[{state}]"]) for state in (0, 1)]
-        ranking.rank_states(scene.ranking, scene.statistics, values, True)
+        ranking.rank_states(given.ranking, given.statistics, values, True)
         balls = l1.L1Balls([0, 0, float(numbers["centre[1]"])], [0, float(numbers["radius"])])
-        return l1.l1_maximum(balls, scene.statistics, scene.ranking, 1)
+        return l1.l1_maximum(balls, given.statistics, given.ranking, 1)
 
     with monkeypatch.context() as faulty:
         plant(faulty, l1.l1_maximum, "values[ranking.place[slot]]", "values[slot - 1]")

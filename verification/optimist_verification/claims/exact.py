@@ -74,6 +74,7 @@ def _exact_gaps(exact: ExactSolution, actions: int) -> Floats:
 
 
 def require_certified(mdp: MDP) -> None:
+    """The fast twin's gain, bias and diameter are those proved in fractions."""
     exact, fast = solve_exactly(mdp), optimal.solve(mdp)
     require_close("gain", fast.gain, np.array(exact.gain, float), **TOLERANCE)
     require_close("bias", fast.bias, np.array(exact.bias, float), **TOLERANCE)

@@ -9,8 +9,8 @@ import numpy as np
 from optimist_verification.claim import Effort, claim, require
 from optimist_verification.proofs import induction, maximisers, noss, ranking, scopt
 from optimist_verification.proofs.executor import explore
+from optimist_verification.proofs.inputs import Case, every_case, random_case
 from optimist_verification.proofs.memory import symbolic_casts
-from optimist_verification.proofs.scene import Case, every_case, random_case
 
 LARGEST = 25
 
@@ -25,7 +25,7 @@ def proved(theorem: Callable[..., None], cases: Iterable[tuple[Any, ...]] = ((),
 
 @claim("The ranking sorts states and successors by value", "proved")
 def ranking_is_right(effort: Effort) -> str:
-    small, large = effort.size(3, 4), _spread(effort, 4)
+    small, large = effort.size(3, 4), _random_cases(effort, 4)
     arrivals = (
         Case(order, arrival) for order, seen in every_case(small) for arrival in permutations(seen)
     )
@@ -59,15 +59,12 @@ def loop_invariants(effort: Effort) -> str:
 
 @claim("NOSS values a support and its complement exactly", "proved")
 def noss_parts(effort: Effort) -> str:
-    small, large = effort.size(3, 4), _spread(effort, 4, quick_step=16)
+    small, large = effort.size(3, 4), _random_cases(effort, 4, quick_step=16)
     cases = _with_extras(every_case(small))
     cases += [(case, (len(case.order) - len(case.seen)) // 2) for case in large]
     paths = proved(noss.support_is_valued_exactly, cases)
     paths += proved(noss.rest_is_valued_exactly, cases)
-    return (
-        f"all real inputs, for every order and support up to {small} states and {len(large)} "
-        f"others up to {LARGEST}; {paths} paths"
-    )
+    return _scope(small, large, paths)
 
 
 @claim("NOSS is at most max(guard, κ) below the box maximum, and never above", "proved")
@@ -113,15 +110,19 @@ def scopt_step(effort: Effort) -> str:
 
 def _maximiser(theorem: Callable[[Case], None], effort: Effort) -> str:
     small = effort.size(4, 5)
-    large = _spread(effort, small + 1)
+    large = _random_cases(effort, small + 1)
     paths = proved(theorem, product([*every_case(small), *large]))
+    return _scope(small, large, paths)
+
+
+def _scope(small: int, large: list[Case], paths: int) -> str:
     return (
         f"all real inputs, for every order and support up to {small} states and {len(large)} "
         f"others up to {LARGEST}; {paths} paths"
     )
 
 
-def _spread(effort: Effort, smallest: int, quick_step: int = 9) -> list[Case]:
+def _random_cases(effort: Effort, smallest: int, quick_step: int = 9) -> list[Case]:
     """Random orders, each size with a sparse, a half-full and a full support."""
     generator = np.random.default_rng(effort.seed)
     return [

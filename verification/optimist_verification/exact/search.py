@@ -28,6 +28,7 @@ def solve_exactly(mdp: MDP) -> ExactSolution:
 
 
 def propose(model: Model) -> ExactSolution:
+    """A solution with everything that `check` needs to prove it optimal."""
     laws = [
         {a: {x: _rational(p) for x, p in action.law.items()} for a, action in actions.items()}
         for actions in model
@@ -47,7 +48,7 @@ def _optimum(model: Model, laws: Laws) -> tuple[list[int], tuple[Vector, Vector,
     rewards = [{a: _rational(action.reward) for a, action in each.items()} for each in model]
     policy = [max(each, key=each.__getitem__) for each in rewards]
 
-    def worth(state: int, action: int) -> tuple[fmpq, ...]:
+    def score(state: int, action: int) -> tuple[fmpq, ...]:
         g, h, w = (_mean(laws[state][action], vector) for vector in (gain, bias, timing))
         return g, rewards[state][action] + h, w
 
@@ -55,7 +56,7 @@ def _optimum(model: Model, laws: Laws) -> tuple[list[int], tuple[Vector, Vector,
         chain = _Chain([laws[state][action] for state, action in enumerate(policy)])
         gain, bias = chain.gain_and_bias([rewards[s][a] for s, a in enumerate(policy)])
         _, timing = chain.gain_and_bias([-value for value in bias])
-        if not _improve(policy, laws, worth):
+        if not _improve(policy, laws, score):
             return policy, (gain, bias, timing)
 
 
@@ -65,10 +66,10 @@ def _travel_times(laws: Laws, target: int) -> Vector:
         played = [laws[state][action] for state, action in enumerate(policy)]
         times = _Stopped(played, {target}).total([fmpq(1)] * len(laws))
 
-        def worth(state: int, action: int, times: Vector = times) -> fmpq:
+        def score(state: int, action: int, times: Vector = times) -> fmpq:
             return fmpq(0) if state == target else -_mean(laws[state][action], times)
 
-        if not _improve(policy, laws, worth):
+        if not _improve(policy, laws, score):
             return times
 
 
@@ -84,12 +85,12 @@ def _policy_that_reaches(laws: Laws, target: int) -> list[int]:
     return [policy[state] for state in range(len(laws))]
 
 
-def _improve(policy: list[int], laws: Laws, worth: Callable[[int, int], Any]) -> bool:
+def _improve(policy: list[int], laws: Laws, score: Callable[[int, int], Any]) -> bool:
     """Switch wherever an action is strictly better, and say whether any was."""
     before = list(policy)
     for state, actions in enumerate(laws):
-        worths = {action: worth(state, action) for action in (policy[state], *actions)}
-        policy[state] = max(worths, key=worths.__getitem__)
+        scores = {action: score(state, action) for action in (policy[state], *actions)}
+        policy[state] = max(scores, key=scores.__getitem__)
     return policy != before
 
 

@@ -112,8 +112,11 @@ def box_starts_from_its_lower_ends() -> None:
     step = loop.turn(loop.midway(start, value=symbol("value"), spare=symbol("spare")), SLOT)
     prove("the loop goes on", step.how == "end")
     low = boxes.low[run.entry]
-    prove("the lower end is paid for", step.variables["spare"] == symbol("spare") - low)
-    prove("it is placed", _gained(run, step.variables["value"]) == run.if_among_best(low))
+    prove(
+        "the lower end is taken from the spare mass",
+        step.variables["spare"] == symbol("spare") - low,
+    )
+    prove("it is put on its state", _gained(run, step.variables["value"]) == run.if_among_best(low))
 
 
 def box_loop_keeps_its_invariant(successors_left: bool) -> None:
@@ -142,7 +145,11 @@ def box_loop_keeps_its_invariant(successors_left: bool) -> None:
     if step.how == "end":
         now = SimpleNamespace(**step.variables)
         prove("all this room is filled", _gained(run, now.value) == on_best)
-        prove("it is paid for", now.spare == spare - cap * unseen - room, now.spare >= 0)
+        prove(
+            "it is taken from the spare mass",
+            now.spare == spare - cap * unseen - room,
+            now.spare >= 0,
+        )
         prove(
             "ranks advance", now.rank == stop + 1, now.extras == extras - unseen, now.stop == STATES
         )

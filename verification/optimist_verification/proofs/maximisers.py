@@ -7,42 +7,42 @@ from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.l1 import L1Balls
 from optimist_fast.sets.plausible import inner_maximum
 from optimist_verification.proofs.executor import Truth, all_of, assume, prove
+from optimist_verification.proofs.inputs import PAIR, Case, Inputs, total
 from optimist_verification.proofs.reals import Real, real, symbol, symbols
-from optimist_verification.proofs.scene import PAIR, Case, Scene, total
 
 
 def l1_is_maximal(case: Case) -> None:
-    scene = Scene(case)
-    scene.rank()
-    radius, centre = symbol("radius"), symbols("centre", scene.states)
-    if scene.seen:
-        centre = [mass if x in scene.seen else real(0) for x, mass in enumerate(centre)]
-    assume(_is_law(centre), radius >= (0 if scene.seen else 2))
-    balls = L1Balls(scene.by_entry(centre), scene.by_pair(radius))
+    inputs = Inputs(case)
+    inputs.rank()
+    radius, centre = symbol("radius"), symbols("centre", inputs.states)
+    if inputs.seen:
+        centre = [mass if x in inputs.seen else real(0) for x, mass in enumerate(centre)]
+    assume(_is_law(centre), radius >= (0 if inputs.seen else 2))
+    balls = L1Balls(inputs.by_entry(centre), inputs.by_pair(radius))
 
-    q = scene.weights(inner_maximum(balls, scene.statistics, scene.ranking, PAIR))
+    q = inputs.weights(inner_maximum(balls, inputs.statistics, inputs.ranking, PAIR))
 
     distance = total([abs(a - b) for a, b in zip(q, centre, strict=True)])
     prove(f"q = {q} is a law in the ball", _is_law(q), distance <= radius)
     # With bounds on the deviations in place of their absolute values, the rival needs no cases.
-    rival, bounds = symbols("rival", scene.states), symbols("bound", scene.states)
+    rival, bounds = symbols("rival", inputs.states), symbols("bound", inputs.states)
     near = ((c - d <= p) & (p <= c + d) for p, c, d in zip(rival, centre, bounds, strict=True))
     assume(_is_law(rival), all_of(near), total(bounds) <= radius)
-    prove(f"q = {q} dominates each rival in the ball", scene.dominates(q, rival))
+    prove(f"q = {q} dominates each rival in the ball", inputs.dominates(q, rival))
 
 
 def box_is_maximal(case: Case) -> None:
-    scene = Scene(case)
-    scene.rank()
-    box = any_box(scene)
-    states = range(scene.states)
+    inputs = Inputs(case)
+    inputs.rank()
+    box = any_box(inputs)
+    states = range(inputs.states)
 
-    q = scene.weights(inner_maximum(box.stored, scene.statistics, scene.ranking, PAIR))
+    q = inputs.weights(inner_maximum(box.stored, inputs.statistics, inputs.ranking, PAIR))
 
     prove(f"q = {q} is a law in the box", box.holds(q, states), total(q) == 1)
-    rival = symbols("rival", scene.states)
+    rival = symbols("rival", inputs.states)
     assume(box.holds(rival, states), total(rival) == 1)
-    prove(f"q = {q} dominates each rival in the box", scene.dominates(q, rival))
+    prove(f"q = {q} dominates each rival in the box", inputs.dominates(q, rival))
 
 
 class Box(NamedTuple):
@@ -59,14 +59,16 @@ class Box(NamedTuple):
         )
 
 
-def any_box(scene: Scene) -> Box:
+def any_box(inputs: Inputs) -> Box:
     """Any box that contains a law."""
     cap = symbol("cap")
-    low = [symbol(f"low[{x}]") if x in scene.seen else real(0) for x in range(scene.states)]
-    high = [symbol(f"high[{x}]") if x in scene.seen else cap for x in range(scene.states)]
+    low = [symbol(f"low[{x}]") if x in inputs.seen else real(0) for x in range(inputs.states)]
+    high = [symbol(f"high[{x}]") if x in inputs.seen else cap for x in range(inputs.states)]
     ordered = all_of((a >= 0) & (a <= b) for a, b in zip(low, high, strict=True))
     assume(ordered, cap >= 0, total(low) <= 1, total(high) >= 1)
-    return Box(low, high, cap, Boxes(scene.by_entry(low), scene.by_entry(high), scene.by_pair(cap)))
+    return Box(
+        low, high, cap, Boxes(inputs.by_entry(low), inputs.by_entry(high), inputs.by_pair(cap))
+    )
 
 
 def _is_law(q: Sequence[Real]) -> Truth:

@@ -1,4 +1,4 @@
-"""What a kernel needs to run on symbols: arrays that hold them, and casts that let them by."""
+"""What a kernel needs to run on symbols: arrays that hold them, and casts that keep them."""
 
 import sys
 from collections.abc import Iterable, Iterator

@@ -5,41 +5,41 @@ from typing import Any
 
 from optimist_fast.sets.ranking import rank_states
 from optimist_verification.proofs.executor import assume, prove
+from optimist_verification.proofs.inputs import PAIR, Case, Inputs
 from optimist_verification.proofs.memory import Array
 from optimist_verification.proofs.reals import symbols
-from optimist_verification.proofs.scene import PAIR, Case, Scene
 
 
 def ranks_any_values(case: Case, afresh: bool) -> None:
     """The case's order is that of the previous sweep, and the new values are arbitrary."""
-    scene = Scene(case)
+    inputs = Inputs(case)
     if not afresh:
-        scene.rank()
-    _rank_and_check(scene, symbols("new", scene.states), afresh)
+        inputs.rank()
+    _rank_and_check(inputs, symbols("new", inputs.states), afresh)
 
 
 def ranks_values_in_order(case: Case, new_order: tuple[int, ...]) -> None:
     """As above, for distinct new values in one order: a single path, so that it can be long."""
-    scene = Scene(case)
-    scene.rank()
-    values = symbols("new", scene.states)
+    inputs = Inputs(case)
+    inputs.rank()
+    values = symbols("new", inputs.states)
     assume(*(values[x] > values[y] for x, y in pairwise(new_order)))
-    _rank_and_check(scene, values, False)
+    _rank_and_check(inputs, values, False)
 
 
-def _rank_and_check(scene: Scene, values: Any, afresh: bool) -> None:
-    ranking, statistics = scene.ranking, scene.statistics
+def _rank_and_check(inputs: Inputs, values: Any, afresh: bool) -> None:
+    ranking, statistics = inputs.ranking, inputs.statistics
     array: Any = Array(values)
     rank_states(ranking, statistics, array, afresh)
     order = list(ranking.order)
-    prove("the order lists each state once", sorted(order) == list(range(scene.states)))
+    prove("the order lists each state once", sorted(order) == list(range(inputs.states)))
     ranked = [values[state] for state in order]
     prove("the order is by decreasing value", *(a >= b for a, b in pairwise(ranked)))
-    prove("rank inverts order", [ranking.rank[x] for x in order] == list(range(scene.states)))
+    prove("rank inverts order", [ranking.rank[x] for x in order] == list(range(inputs.states)))
     stored, expected = [*ranking.values, *ranking.prefix], [*ranked, 0, 0, *accumulate(ranked)]
     pairs = zip(stored, expected, strict=True)
     prove("the values and their prefix sums are stored by rank", *(a == b for a, b in pairs))
-    for pair, seen in ((0, (0,)), (PAIR, scene.seen)):
+    for pair, seen in ((0, (0,)), (PAIR, inputs.seen)):
         slots = range(statistics.first[pair], statistics.last_seen[pair])
         places = sorted(order.index(state) for state in seen)
         prove(

@@ -11,9 +11,9 @@ from optimist_fast.planners import evi, scopt
 from optimist_fast.sets.plausible import inner_maximum
 from optimist_fast.sets.ranking import Ranking
 from optimist_verification.proofs.executor import assume, prove
+from optimist_verification.proofs.inputs import Case, Inputs
 from optimist_verification.proofs.memory import Array
 from optimist_verification.proofs.reals import Real, symbol, symbols
-from optimist_verification.proofs.scene import Case, Scene
 
 SPAN = symbol("span")
 
@@ -49,51 +49,49 @@ def _greatest_depth(sets: AnySets, statistics: Any, ranking: Ranking, pair: int)
 
 def mixture_earns_the_ceiling(order: tuple[int, ...], available: tuple[bool, ...]) -> None:
     """From the scores of the last sweep to the policy. `available` has a flag for each pair."""
-    scene = Scene(Case(order, ()))
-    scene.rank()
-    top, worst = scene.values[order[0]], symbols("worst", len(available))
+    inputs = Inputs(Case(order, ()))
+    inputs.rank()
+    top, worst = inputs.values[order[0]], symbols("worst", len(available))
     scores = [symbol(f"score[{pair}]") if ok else -np.inf for pair, ok in enumerate(available)]
-    assume(scene.values[order[-1]] == 0, top <= SPAN, *((w >= 0) & (w <= top) for w in worst))
+    assume(inputs.values[order[-1]] == 0, top <= SPAN, *((w >= 0) & (w <= top) for w in worst))
     assume(*(score >= 0 for score, ok in zip(scores, available, strict=True) if ok))
     tolerance = symbol("tolerance")
     assume(tolerance >= 0)
 
-    chances, policy = _plan(scene, AnySets(scene.values, top, worst), scores, tolerance)
+    chances, policy = _plan(inputs, AnySets(inputs.values, top, worst), scores, tolerance)
 
-    actions = len(available) // scene.states
+    actions = len(available) // inputs.states
     choices = [
         [pair for pair in range(x * actions, (x + 1) * actions) if available[pair]]
-        for x in range(scene.states)
+        for x in range(inputs.states)
     ]
     best = [max(scores[pair] for pair in pairs) for pairs in choices]
     ceiling = min(best) + SPAN
     for state, (pairs, chance) in enumerate(zip(choices, chances, strict=True)):
-        greedy, mixing_action = (
-            state * actions + policy[column + state] for column in (0, scene.states)
-        )
-        prove("both actions are available", greedy in pairs, mixing_action in pairs)
+        greedy, mixing = (state * actions + policy[state + shift] for shift in (0, inputs.states))
+        prove("both actions are available", greedy in pairs, mixing in pairs)
         prove("the first is greedy", scores[greedy] >= best[state] - tolerance)
         if best[state] <= ceiling + tolerance:
-            prove("without an excess there is no detour", chance == 0)
+            prove("without an excess there is no mixing action", chance == 0)
             continue
         least = min(worst[pair] for pair in pairs)
-        prove("the detour has the least worst case", worst[mixing_action] <= least + tolerance)
+        prove("the mixing action has the least worst case", worst[mixing] <= least + tolerance)
         prove("its chance is a probability", chance >= 0, chance <= 1)
         prove("the mixture earns θ", (1 - chance) * best[state] + chance * least == ceiling)
 
 
-def _plan(scene: Scene, sets: AnySets, scores: list[Any], tolerance: Real) -> tuple[Any, Any]:
+def _plan(inputs: Inputs, sets: AnySets, scores: list[Any], tolerance: Real) -> tuple[Any, Any]:
     """Run the planner, with value iteration cut down to the end of its last sweep."""
-    states, planner, nothing = scene.states, _planner(scene.states), Array([0] * len(scores))
+    states, planner, nothing = inputs.states, _planner(inputs.states), Array([0] * len(scores))
     statistics: Any = SimpleNamespace(visits=nothing, first=nothing, last_seen=nothing)
     models: Any = SimpleNamespace(transitions=sets)
     precision: Any = 4 * tolerance
     plan: Any = SimpleNamespace(
-        values=Array(scene.values),
+        values=Array(inputs.values),
         gains=Array(symbols("old_gain", states)),
         policy=Array([-1] * 2 * states),
         scores=Array(scores),
-        ranking=scene.ranking,
+        ranking=inputs.ranking,
         tie_tolerance=tolerance,
     )
 

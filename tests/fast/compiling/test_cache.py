@@ -9,7 +9,8 @@ import types
 import numba
 import pytest
 
-from optimist_fast import cache, compiling
+from optimist_fast import compiling
+from optimist_fast.compiling import cache
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 

@@ -1,39 +1,55 @@
-"""Compile a user's function so that it raises wherever it might give another value than Python.
+"""Compile the functions that a user gives us: radii, and the dynamics of a continuous model.
 
 Compiled integers wrap around, and compiled floats become inf or NaN where Python raises, which a
-later `min` or division can hide. So each intermediate value is checked.
+later `min` or division can hide. So `with_checks` tests each intermediate value.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 from numba.core import compiler, compiler_machinery, ir, types, untyped_passes
 from numba.extending import overload
 
+from optimist_core.errors import InputError
+
 LARGEST_INTEGER = 2**31
 """The sum or product of two smaller integers is exact."""
 
 
-def faithful(function: Callable[..., Any]) -> Any:
+@functools.lru_cache(maxsize=64)
+def callback(function: Callable[..., Any], signature: str) -> Any:
+    """Compile a user's function. Cached code can call its `.ctypes` without recompiling."""
+    source = getattr(function, "py_func", function)
+    if numba.config.DISABLE_JIT:
+        return SimpleNamespace(ctypes=source)
+    try:
+        return numba.cfunc(signature, error_model="numpy")(source)
+    except Exception as error:  # numba has no one class for what it cannot compile
+        lines = [line for line in str(error).splitlines() if not line.startswith("Failed in")]
+        raise InputError(
+            f"the fast engine needs functions that numba can compile, but {source!r} gives: "
+            f"{lines[0] if lines else type(error).__name__}"
+        ) from error
+
+
+def with_checks(function: Callable[..., Any]) -> Any:
+    """Compile `function` to raise wherever it might give another value than Python."""
     return numba.njit(error_model="numpy", pipeline_class=_Compiler)(function)
 
 
-def _check_value(value: Any) -> None:
-    raise NotImplementedError
+def _by_type(choose: Callable[..., Any]) -> Callable[..., Any]:
+    """A call of `choose` in compiled code runs the function that it returns for those types."""
+    overload(choose, strict=False)(choose)
+    return choose
 
 
-def _check_power(base: Any, exponent: Any) -> None:
-    raise NotImplementedError
-
-
-def _check_shift(base: Any, exponent: Any) -> None:
-    raise NotImplementedError
-
-
-def _value_check(value: Any) -> Any:
+@_by_type
+def _check_value(value: Any) -> Any:
     if not isinstance(value, types.Number):
         return lambda value: None
     limits = {types.int64: LARGEST_INTEGER, types.float64: math.inf}
@@ -46,7 +62,8 @@ def _value_check(value: Any) -> Any:
     return check
 
 
-def _power_check(base: Any, exponent: Any) -> Any:
+@_by_type
+def _check_power(base: Any, exponent: Any) -> Any:
     def check(base: Any, exponent: Any) -> None:
         if exponent < 0 or abs(float(base)) ** float(exponent) >= LARGEST_INTEGER:
             raise ArithmeticError
@@ -55,13 +72,10 @@ def _power_check(base: Any, exponent: Any) -> Any:
     return check if whole else lambda base, exponent: None
 
 
-def _shift_check(base: Any, exponent: Any) -> Any:
+@_by_type
+def _check_shift(base: Any, exponent: Any) -> Any:
     return lambda base, exponent: _check_power(2, exponent)
 
-
-overload(_check_value, strict=False)(_value_check)
-overload(_check_power, strict=False)(_power_check)
-overload(_check_shift, strict=False)(_shift_check)
 
 _OPERAND_CHECKS = {
     pow: _check_power,

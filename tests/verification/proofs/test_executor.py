@@ -15,9 +15,9 @@ from optimist_verification.claims.proofs import proved
 from optimist_verification.proofs import executor
 from optimist_verification.proofs.executor import assume, explore, implies, prove
 from optimist_verification.proofs.fragments import fragments
+from optimist_verification.proofs.inputs import every_case
 from optimist_verification.proofs.memory import Array, lifted
 from optimist_verification.proofs.reals import coefficients, integer, real, symbol, symbols
-from optimist_verification.proofs.scene import every_case
 from optimist_verification.proofs.solver import Undecided
 
 x, y = symbol("x"), symbol("y")

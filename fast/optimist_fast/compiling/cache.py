@@ -45,6 +45,7 @@ def compiler_text() -> str:
 
 
 def file_for(name: str) -> Path:
+    """Under NUMBA_CACHE_DIR if that is set, and otherwise in the user's cache folder."""
     chosen = numba.config.CACHE_DIR
     folder = Path(chosen, "optimist") if chosen else platformdirs.user_cache_path("optimist")
     return folder / "compiled" / f"{name}.bin"
@@ -65,6 +66,7 @@ def load(file: Path) -> Any:
 
 
 def save(file: Path, compiled: Any) -> None:
+    """Write the file whole or not at all. If the disk refuses, log a warning."""
     if compiled.library.has_dynamic_globals:  # addresses that hold in this process alone
         return
     with global_compiler_lock:

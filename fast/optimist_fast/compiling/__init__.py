@@ -13,14 +13,13 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from types import FunctionType, SimpleNamespace
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import overload, register_jitable
 
-from optimist_core.errors import InputError
-from optimist_fast import cache, dependencies
+from optimist_fast.compiling import cache, dependencies
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,23 +40,20 @@ class Abandoned(Exception):
     """Raised in compiled code when another thread has asked for its run to stop."""
 
 
-def kernel(function: Function) -> Function:
-    return _register(function)
+def kernel(function: Function, **options: Any) -> Function:
+    """Let compiled code call `function`, which numba compiles with these further options."""
+    _kernels[function] = repr(options)
+    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is always merged into its caller, for use inside hot loops."""
-    return _register(function, forceinline=True)
+    return kernel(function, forceinline=True)
 
 
 def summing(function: Function) -> Function:
     """A kernel whose sums may be taken in any order, so that they use vector instructions."""
-    return _register(function, fastmath={"reassoc"})
-
-
-def _register(function: Function, **options: Any) -> Function:
-    _kernels[function] = repr(options)
-    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
+    return kernel(function, fastmath={"reassoc"})
 
 
 def generic(declaration: Function) -> Function:
@@ -106,22 +102,6 @@ def entry(function: Function) -> Function:
         return compiled[classes](*arguments)
 
     return cast(Function, call)
-
-
-@functools.lru_cache(maxsize=64)
-def callback(function: Callable[..., Any], signature: str) -> Any:
-    """Compile a user's function. Cached code can call its `.ctypes` without recompiling."""
-    source = getattr(function, "py_func", function)
-    if numba.config.DISABLE_JIT:
-        return SimpleNamespace(ctypes=source)
-    try:
-        return numba.cfunc(signature, error_model="numpy")(source)
-    except Exception as error:  # numba has no one class for what it cannot compile
-        lines = [line for line in str(error).splitlines() if not line.startswith("Failed in")]
-        raise InputError(
-            f"the fast engine needs functions that numba can compile, but {source!r} gives: "
-            f"{lines[0] if lines else type(error).__name__}"
-        ) from error
 
 
 def _classes_in(values: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""One pair's place in a fast learner's memory, with a symbol for the value of each state."""
+"""A kernel's symbolic inputs: the statistics of one pair, and a value for each state."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, pairwise, permutations
@@ -21,8 +21,8 @@ class Case(NamedTuple):
     seen: tuple[int, ...]  # the successors seen, in the order in which they were first seen
 
 
-class Scene:
-    """A learner whose last sweep left the case's order, and that has since seen its successors."""
+class Inputs:
+    """The arrays after a sweep that left the case's order, and after seeing its successors."""
 
     def __init__(self, case: Case) -> None:
         self.order, self.seen, self.states = case.order, case.seen, len(case.order)
@@ -46,12 +46,12 @@ class Scene:
         rank_states(self.ranking, self.statistics, values, True)
 
     def by_entry(self, by_state: Sequence[Real]) -> Any:
-        """Entries that a kernel has no business reading hold an arbitrary number."""
-        own = (by_state[x] if x in self.seen else _junk() for x in range(self.states))
-        return Array([_junk(), *own])
+        """Entries that a kernel must not read hold an arbitrary number."""
+        own = (by_state[x] if x in self.seen else _arbitrary() for x in range(self.states))
+        return Array([_arbitrary(), *own])
 
     def by_pair(self, number: Real) -> Any:
-        return Array([_junk(), number])
+        return Array([_arbitrary(), number])
 
     def weights(self, result: Any) -> list[Real]:
         """The q for which a kernel's result is q·values."""
@@ -70,11 +70,12 @@ def total(numbers: Sequence[Real]) -> Real:
     return sum(numbers, start=real(0))
 
 
-def _junk() -> Real:
-    return symbol(new_name("junk"))
+def _arbitrary() -> Real:
+    return symbol(new_name("arbitrary"))
 
 
 def every_case(up_to: int) -> Iterator[Case]:
+    """Every order of the states with every set of successors, up to this many states."""
     for states in range(1, up_to + 1):
         for order in permutations(range(states)):
             for size in range(states + 1):
