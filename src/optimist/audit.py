@@ -27,8 +27,8 @@ from optimist_core.mdp_input import Labels
 from optimist_core.options import Seed, Whole, checked
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.trace import Trace
-from optimist_verification.audit.traces import audit_trace
+from optimist_verification.audit.traces.steps import Trace
+from optimist_verification.audit.traces.verdict import audit_trace
 
 __all__ = ["Finding", "Report", "interval", "learner", "maximiser", "planner", "simulator", "trace"]
 
@@ -56,8 +56,8 @@ def maximiser(
     It is called with (centre, radius, values) for "l1" and "kl", with (low, high, values) for
     "box", and with (low, high, seen, kappa, values) for "noss".
     """
-    from optimist_verification.audit.maximisers import audit_maximiser
-    from optimist_verification.audit.parts import Search
+    from optimist_verification.audit.parts.maximisers import audit_maximiser
+    from optimist_verification.audit.parts.search import Search
 
     return audit_maximiser(function, kind, tolerance, Search(examples, seed, timeout))
 
@@ -77,8 +77,8 @@ def interval(
 
     That is promised for all numbers of trials at once, or with `anytime=False` for each alone.
     """
-    from optimist_verification.audit.intervals import audit_interval
-    from optimist_verification.audit.parts import Search
+    from optimist_verification.audit.parts.intervals import audit_interval
+    from optimist_verification.audit.parts.search import Search
 
     return audit_interval(function, delta, anytime, trials, Search(examples, seed, timeout))
 
@@ -98,8 +98,8 @@ def planner(
     The sets are (centre, radius) for "l1" and "kl", (low, high) for "box", and the transitions
     for "known". With `warm`, the values to start from are one more argument.
     """
-    from optimist_verification.audit.parts import Search
-    from optimist_verification.audit.planners import audit_planner
+    from optimist_verification.audit.parts.planners import audit_planner
+    from optimist_verification.audit.parts.search import Search
 
     return audit_planner(function, kind, warm, Search(examples, seed, timeout))
 
@@ -114,7 +114,7 @@ def simulator(
     timeout: Seconds = 30,
 ) -> Report:
     """`function(state, action)` gives a reward and a next state. `gain` is the stated g*."""
-    from optimist_verification.audit.simulators import audit_simulator
+    from optimist_verification.audit.parts.simulators import audit_simulator
 
     return audit_simulator(function, finite_model(mdp), gain, samples, timeout)
 
@@ -142,7 +142,7 @@ def learner(
     `episode(subject)` gives something that changes when it has planned again, and
     `expose(subject)` a dictionary of its sets and its plan.
     """
-    from optimist_verification.audit.live import Subject, audit_live
+    from optimist_verification.audit.live.verdict import Subject, audit_live
 
     for method in ("reset", "play", "update"):
         if isinstance(subject, type) or not callable(getattr(subject, method, None)):

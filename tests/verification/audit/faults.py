@@ -10,7 +10,7 @@ from optimist import audit
 from optimist.names import as_algorithm
 from optimist_core.task import Task
 from optimist_fast.runner import run_factory
-from optimist_verification.audit.driving import drive
+from optimist_verification.audit.live.interaction import drive
 from optimist_verification.replay import steps_of
 from optimist_verification.subjects import unscored_job
 

@@ -7,8 +7,8 @@ from optimist_core.environments import garnet, riverswim
 from optimist_core.mdp import MDP
 from optimist_fast.runner import run_factory
 from optimist_verification.audit.findings import Report
-from optimist_verification.audit.trace import Trace
-from optimist_verification.audit.traces import audit_trace
+from optimist_verification.audit.traces.steps import Trace
+from optimist_verification.audit.traces.verdict import audit_trace
 from optimist_verification.claim import Effort, claim, require
 from optimist_verification.replay import steps_of
 from optimist_verification.subjects import unscored_job, variants_of

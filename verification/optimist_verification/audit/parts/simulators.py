@@ -1,4 +1,4 @@
-"""Audit the yardstick of regret: a simulator, the model that it is said to have, and its g*."""
+"""Audit what regret is measured by: a simulator, the model that it is said to have, and its g*."""
 
 from collections.abc import Callable
 
@@ -8,9 +8,9 @@ from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_fast.solvers.optimal import solve
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.guard import BadAnswer, Note, SubjectFailed
-from optimist_verification.audit.parts import Part, as_arrays
-from optimist_verification.audit.planning import ARITHMETIC
+from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
+from optimist_verification.audit.parts.search import Part, as_arrays
+from optimist_verification.audit.refutation import ARITHMETIC
 
 RISK = 1e-9
 """Of accusing a simulator that has the stated model."""
@@ -19,6 +19,7 @@ RISK = 1e-9
 def audit_simulator(
     function: object, mdp: MDP, gain: float | None, samples: int, timeout: float
 ) -> Report:
+    """Compare samples of each pair with the model, and the stated gain with the optimal one."""
     means = mdp.available.sum() * (mdp.states + 1)
     hoeffding = float(np.sqrt(np.log(2 * means / RISK) / (2 * samples)))
     findings = []

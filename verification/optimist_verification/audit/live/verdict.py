@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
-from optimist_verification.audit import exposed
-from optimist_verification.audit.driving import drive
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.guard import Guard, Note, SubjectFailed
-from optimist_verification.audit.history import History
-from optimist_verification.audit.power import statement
-from optimist_verification.audit.probes import probes
-from optimist_verification.audit.rebuilding import Reading, Rebuilder
-from optimist_verification.audit.trace import Trace
-from optimist_verification.audit.traces import assumptions, audit_trace
+from optimist_verification.audit.isolation import Note, SubjectFailed, SubjectProcess
+from optimist_verification.audit.live import exposed
+from optimist_verification.audit.live.interaction import drive
+from optimist_verification.audit.live.models import revealing_models
+from optimist_verification.audit.traces.history import History
+from optimist_verification.audit.traces.power import describe_power
+from optimist_verification.audit.traces.reconstruction import Form, Reconstruction
+from optimist_verification.audit.traces.steps import Trace
+from optimist_verification.audit.traces.verdict import assumptions, audit_trace
 
 COVERAGE_RISK = 1e-5
 """Of accusing sets that do cover."""
@@ -44,13 +44,14 @@ class Run:
 def audit_live(
     subject: Subject, algorithm: Algorithm, task: Task, seed: int, timeout: float
 ) -> Report:
+    """Run the learner once on each model, and report the first finding of each kind."""
     rng = np.random.default_rng(seed)
     runs: dict[str, Run] = {}
-    for name, mdp in probes(task, rng).items():
+    for name, mdp in revealing_models(task, rng).items():
         explain = not any(run.report.findings for run in runs.values())
         try:
-            with Guard(subject, timeout) as guard:
-                rows, shown = guard.run(_play, mdp, task.horizon, rng.spawn(1)[0])
+            with SubjectProcess(subject, timeout) as process:
+                rows, shown = process.run(_play, mdp, task.horizon, rng.spawn(1)[0])
         except SubjectFailed as failure:
             step = int(failure.note[0]) + 1
             finding = Finding(failure.kind, f"near step {step:,} it {failure.what}", step)
@@ -89,16 +90,16 @@ def _judge(
 ) -> Run:
     report = audit_trace(algorithm, trace, explain)
     names = {name for tables in shown.values() for name in tables}
-    if not names or not isinstance(algorithm, Optimistic):
+    if not names or not (algorithm.episodic and algorithm.optimistic):
         return Run(report, set(), False)
-    rebuilder, missed = Rebuilder(Reading(algorithm), History(trace)), False
+    reconstruction, missed = Reconstruction(Form(algorithm), History(trace)), False
     of_sets: list[Finding] = []
     of_plans: list[Finding] = []
     for step, tables in list(shown.items())[1:]:
-        of_sets += exposed.set_faults(rebuilder, step, tables)
+        of_sets += exposed.set_faults(reconstruction, step, tables)
         if not of_sets and not of_plans:  # a plan made on other sets says nothing of the planner
-            of_plans += exposed.plan_faults(rebuilder, step, tables)
-        visited = rebuilder.history.visits(step).reshape(mdp.available.shape) > 0
+            of_plans += exposed.plan_faults(reconstruction, step, tables)
+        visited = reconstruction.history.visits(step).reshape(mdp.available.shape) > 0
         missed |= exposed.excludes_truth(mdp, visited & mdp.available, tables)
     return Run(replace(report, findings=[*of_sets, *of_plans, *report.findings]), names, missed)
 
@@ -116,11 +117,11 @@ def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
     ]
     ruled_out = sorted({scale for name in passed for scale in reports[name].rules_out})
     if passed and not findings:
-        checked.append(statement(ruled_out))
+        checked.append(describe_power(ruled_out))
     shown = sorted({name for run in runs.values() for name in run.shown})
     if shown:
         checked += _agreeing(shown, findings)
-    # The probes need not respect a colouring, and without that its sets promise nothing.
+    # These models need not respect a colouring, and without that its sets promise nothing.
     if set(shown) - {"values", "policy", "centre"} and task.colouring is None:
         misses = sum(run.missed for run in runs.values())
         text = f"the sets shown left out the true model in {misses} of {len(runs)} runs"

@@ -12,8 +12,8 @@ from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Optimistic
 from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
-from optimist_verification.audit import episodic
 from optimist_verification.audit.findings import Finding, Report
+from optimist_verification.audit.traces import episodic
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import audits
 from optimist_verification.subjects import variants_of

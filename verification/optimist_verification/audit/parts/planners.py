@@ -13,9 +13,8 @@ from optimist_fast.sets.l1 import L1Balls
 from optimist_fast.sets.ranking import new_ranking
 from optimist_fast.statistics import Layout, no_statistics
 from optimist_reference.solvers.policies import evaluate
-from optimist_verification.audit.extended import Extended
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.parts import (
+from optimist_verification.audit.parts.search import (
     COUNTS,
     RADII,
     Arguments,
@@ -24,13 +23,15 @@ from optimist_verification.audit.parts import (
     Search,
     malformed,
 )
-from optimist_verification.audit.planning import Planning, as_played
+from optimist_verification.audit.refutation import PlanningProblem, as_played
+from optimist_verification.audit.value_iteration import TransitionSets
 
 Kind = Literal["l1", "box", "kl", "known"]
 MAX_STATES = 4
 
 
 def audit_planner(function: object, kind: Kind, warm: bool, search: Search) -> Report:
+    """Look for the smallest model on which the planner stops early, late or at a poor policy."""
     with Part(function, search.timeout) as part:
         findings, passed = part.smallest_fault(
             [_cases(kind, warm, states) for states in range(2, MAX_STATES + 1)],
@@ -85,29 +86,29 @@ def _judge(kind: Kind, case: Arguments, answer: list[Floats]) -> Finding | None:
     if played is None or [item.shape for item in answer[1:]] not in ([], [(states,)]):
         return malformed("actions [S] or their probabilities [S, A], then perhaps values", answer)
     flat = rewards.ravel()
-    planning = Planning(_extended(kind, tables), flat, flat, precision, np.zeros(states))
-    if len(answer) == 2 and (span := planning.residual(answer[1])) > 0:
+    problem = PlanningProblem(_extended(kind, tables), flat, flat, precision, np.zeros(states))
+    if len(answer) == 2 and (span := problem.residual(answer[1])) > 0:
         message = (
             f"its values {answer[1].round(6).tolist()} have span(Lu − u) = {span:.6g}, but the "
             f"precision is {precision:g}. Converged values are "
-            f"{planning.upper.values.round(4).tolist()}"
+            f"{problem.upper.values.round(4).tolist()}"
         )
         return Finding("not converged", message, None, span, precision)
     if kind == "known":  # where a policy can have several recurrent classes
         choices = played.reshape(states, actions) * (answer[0] if answer[0].ndim == 2 else 1)
         policy = choices / choices.sum(axis=1, keepdims=True)
         theirs = float(evaluate(MDP(tables[0], rewards), policy).gain.min())
-        loss = f"from some state it gains {theirs:.6g}, but the best gains {planning.gain:.4g}"
-        reason = loss if theirs < planning.floor else None
+        loss = f"from some state it gains {theirs:.6g}, but the best gains {problem.gain:.4g}"
+        reason = loss if theirs < problem.floor else None
     else:
-        reason, theirs = planning.refute_by_gain(played), planning.gain_of(played)
+        reason, theirs = problem.refute_by_gain(played), problem.gain_of(played)
     if reason is None:
         return None
     message = f"it returns the policy {answer[0].round(3).tolist()}: {reason}"
-    return Finding("suboptimal", message, None, theirs, planning.gain)
+    return Finding("suboptimal", message, None, theirs, problem.gain)
 
 
-def _extended(kind: Kind, tables: list[Floats]) -> Extended:
+def _extended(kind: Kind, tables: list[Floats]) -> TransitionSets:
     """Dense tables in the fast twin's form. A known model is a ball of radius 0."""
     states = len(tables[0])
     rows = tables[0].reshape(-1, states)
@@ -123,4 +124,4 @@ def _extended(kind: Kind, tables: list[Floats]) -> Extended:
         sets = Boxes(rows[listed], second, zeros)
     elif kind == "kl":
         sets = KLBalls(rows[listed], second, -np.expm1(-second), zeros)
-    return Extended.exact(sets, statistics, new_ranking(states, int(first[-1])))
+    return TransitionSets.exact(sets, statistics, new_ranking(states, int(first[-1])))

@@ -11,8 +11,8 @@ from optimist_core.mdp import MDP
 from optimist_core.options import require_known
 from optimist_fast.episodic import EpisodicLearner
 from optimist_verification.audit.findings import Finding
-from optimist_verification.audit.planning import as_played
-from optimist_verification.audit.rebuilding import Rebuilder
+from optimist_verification.audit.refutation import as_played
+from optimist_verification.audit.traces.reconstruction import Reconstruction
 from optimist_verification.sets.protocol import dense, spread
 
 Shown = dict[str, Floats]
@@ -40,13 +40,13 @@ def require_shapes(shown: Shown, states: int, actions: int) -> None:
             raise InputError(f"{name} should have shape {shape}, got {table.shape}")
 
 
-def set_faults(rebuilder: Rebuilder, step: int, shown: Shown) -> Iterator[Finding]:
+def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Iterator[Finding]:
     """Compare with the algorithm's own sets, for the pairs that have been visited."""
-    learner = rebuilder.learner_at(step)
-    visited = learner.statistics.visits.reshape(rebuilder.task.available.shape) > 0
-    visited &= rebuilder.task.available
+    learner = reconstruction.learner_at(step)
+    visited = learner.statistics.visits.reshape(reconstruction.task.available.shape) > 0
+    visited &= reconstruction.task.available
     ours = _tables(learner, visited.shape)
-    reward_low, reward_high = rebuilder.rewards(learner)
+    reward_low, reward_high = reconstruction.rewards(learner)
     drift = (reward_high.clip(0) - reward_low.clip(0)).reshape(visited.shape)
     for name in (name for name in AXES if name in shown and name != "values"):
         if name not in ours:
@@ -94,23 +94,23 @@ def _tables(learner: EpisodicLearner, shape: tuple[int, ...]) -> Shown:
     return tables | {name: getattr(sets, field) for name, field in fields.items()}
 
 
-def plan_faults(rebuilder: Rebuilder, step: int, shown: Shown) -> Iterator[Finding]:
+def plan_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Iterator[Finding]:
     """Judge the plan on the algorithm's own sets."""
-    planning, task = rebuilder.planning(step), rebuilder.task
+    problem, task = reconstruction.problem_at(step), reconstruction.task
     if "values" in shown:
-        span = planning.residual(shown["values"])
-        if span and planning.span_is_bounded and np.ptp(shown["values"]) < planning.presumed_span:
+        span = problem.residual(shown["values"])
+        if span and problem.span_is_bounded and np.ptp(shown["values"]) < problem.presumed_span:
             message = (
                 f"the values planned at step {step + 1:,} have span(Lu − u) = {span:.5g} on the "
-                f"algorithm's sets, but its precision allows {planning.slack:.5g}"
+                f"algorithm's sets, but its precision allows {problem.slack:.5g}"
             )
-            yield Finding("not converged", message, step + 1, span, planning.slack)
+            yield Finding("not converged", message, step + 1, span, problem.slack)
     if "policy" in shown:
         played = as_played(shown["policy"], task.states, task.actions)
         reason = "it is not a policy of the available actions"
         if played is not None and task.available.ravel()[played].all():
-            reason = planning.refute(played, range(task.states)) or ""
-            reason = reason if reason and planning.span_is_bounded else ""
+            reason = problem.refute(played, range(task.states)) or ""
+            reason = reason if reason and problem.span_is_bounded else ""
         if reason:
             yield Finding("impossible policy", f"at step {step + 1:,}, {reason}", step + 1)
 

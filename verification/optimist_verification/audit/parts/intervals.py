@@ -12,8 +12,8 @@ from scipy import stats
 
 from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.guard import BadAnswer, Note, SubjectFailed
-from optimist_verification.audit.parts import Arguments, Part, Search, as_arrays, malformed
+from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
+from optimist_verification.audit.parts.search import Arguments, Part, Search, as_arrays, malformed
 from optimist_verification.binomial import clopper_pearson
 from optimist_verification.coverage.paths import ever_outside
 
@@ -29,6 +29,7 @@ NEIGHBOURS = 200
 def audit_interval(
     function: object, delta: float, anytime: bool, trials: int, search: Search
 ) -> Report:
+    """Look for an end that is too tight, and then add up the chance of a miss."""
     with Part(function, search.timeout) as part:
         findings, passed = part.smallest_fault(
             [_cases(delta)], lambda case, answer: _too_narrow(part, case, answer), search
@@ -63,7 +64,7 @@ def _cases(draw: st.DrawFn, delta: float) -> Arguments:
 
 def _too_narrow(part: Part, case: Arguments, answer: list[Floats]) -> Finding | None:
     successes, trials, delta = case
-    ends = np.concatenate([item.ravel() for item in answer])
+    ends = np.concatenate(answer, axis=None)
     if len(ends) != 2:
         return malformed("two ends", answer)
     needed = clopper_pearson(successes, trials, delta)
@@ -98,7 +99,7 @@ def _excludes(ends: Floats, mean: float) -> bool:
 
 def _misses(interval: Interval, note: Note, k: int, n: int, delta: float, mean: float) -> bool:
     note(k, n)
-    ends = np.concatenate([item.ravel() for item in as_arrays(interval(k, n, delta))])
+    ends = np.concatenate(as_arrays(interval(k, n, delta)), axis=None)
     if len(ends) != 2:
         raise BadAnswer(f"returned {len(ends)} numbers, not two ends")
     return _excludes(ends, mean)

@@ -9,7 +9,7 @@ import numpy as np
 from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_reference.runner import Agent
-from optimist_verification.audit.guard import BadAnswer
+from optimist_verification.audit.isolation import BadAnswer
 
 
 def drive(

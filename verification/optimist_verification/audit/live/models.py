@@ -7,7 +7,7 @@ from optimist_core.mdp import MDP, Noise
 from optimist_core.task import Task
 
 
-def probes(task: Task, rng: np.random.Generator) -> dict[str, MDP]:
+def revealing_models(task: Task, rng: np.random.Generator) -> dict[str, MDP]:
     """By name. Rewards are mostly low, so that cutting an optimistic one at 1 hides little."""
     shape, states = task.available.shape, task.states
     anywhere = np.full((*shape, states), 1 / states)

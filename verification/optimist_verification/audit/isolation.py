@@ -24,7 +24,7 @@ class SubjectFailed(Exception):
         self.kind, self.what, self.note = kind, what, note
 
 
-class Guard:
+class SubjectProcess:
     """`timeout` is the number of seconds that may pass between two notes."""
 
     def __init__(self, subject: object, timeout: float) -> None:

@@ -13,9 +13,9 @@ import numpy as np
 
 from optimist_core.arrays import Flags, Integers
 from optimist_verification.audit.findings import Finding
-from optimist_verification.audit.history import History
-from optimist_verification.audit.planning import Planning
-from optimist_verification.audit.rebuilding import Reading, Rebuilder
+from optimist_verification.audit.refutation import PlanningProblem
+from optimist_verification.audit.traces.history import History
+from optimist_verification.audit.traces.reconstruction import Form, Reconstruction
 
 Progress = Callable[[int], object]
 """Called with the number of steps that some division explains."""
@@ -31,14 +31,16 @@ class Division:
     tried: int = 0
 
 
-class Segmenter:
-    def __init__(self, reading: Reading, history: History) -> None:
-        self.reading, self.history, self.trace = reading, history, history.trace
-        self.rebuilder = Rebuilder(reading, history)
+class EpisodeSearch:
+    """Looks for episodes under which one form of an algorithm could have played a trace."""
+
+    def __init__(self, form: Form, history: History) -> None:
+        self.form, self.history, self.trace = form, history, history.trace
+        self.reconstruction = Reconstruction(form, history)
         self.presumed = False
         """Whether some refutation has presumed a span."""
 
-    def search(self, limit: int, proved: bool, progress: Progress = int) -> Division:
+    def run(self, limit: int, proved: bool, progress: Progress = int) -> Division:
         """Depth first, through at most `limit` first steps.
 
         Unless `proved`, a refutation counts even if it presumes a span that has not been shown.
@@ -62,12 +64,13 @@ class Segmenter:
         return Division(reached=reached)
 
     def first_plays(self, start: int) -> Integers:
+        """The first step from `start` at which each pair is played."""
         return self.history.plays.step_of(self.history.plays.before(start))
 
-    def refute(self, planning: Planning, played: Flags, proved: bool = True) -> str | None:
-        reason = planning.refute(played, self.trace.state_labels)
-        self.presumed |= reason is not None and planning.presumed_span < np.inf
-        return reason if reason and (not proved or planning.span_is_bounded) else None
+    def refute(self, problem: PlanningProblem, played: Flags, proved: bool = True) -> str | None:
+        reason = problem.refute(played, self.trace.state_labels)
+        self.presumed |= reason is not None and problem.presumed_span < np.inf
+        return reason if reason and (not proved or problem.span_is_bounded) else None
 
     def _episode(self, start: int, proved: bool) -> tuple[Integers, Finding | None]:
         """Where an episode from `start` may end, likeliest first, and why it can go no further."""
@@ -82,11 +85,11 @@ class Segmenter:
     def _ends(self, start: int, first_plays: Integers) -> tuple[Integers, Finding | None]:
         trace, history, steps = self.trace, self.history, len(self.trace)
         visits = history.pooled.before(start)
-        budget = np.maximum(1, (self.reading.algorithm.growth * visits).astype(np.int64))
+        budget = self.reconstruction.evidence.budget(visits)
         spent = history.pooled.step_of(visits + budget - 1)[history.leader]
         spent[~trace.task.available.ravel()] = steps
         last = int(history.pooled.step_of(visits + budget).min())
-        if self.reading.eager:
+        if self.form.eager:
             ends = np.array([min(steps, spent.min() + 1)])
         else:
             ends = self._likeliest_first(spent, first_plays, last)
@@ -126,18 +129,18 @@ class Segmenter:
         self, start: int, end: int, first_plays: Integers, proved: bool
     ) -> Finding | None:
         """Bisect for the first step before `end` at which the actions so far are refuted."""
-        planning = self.rebuilder.planning(start)
-        reason = self.refute(planning, first_plays < end, proved)
+        problem = self.reconstruction.problem_at(start)
+        reason = self.refute(problem, first_plays < end, proved)
         if reason is None:
             return None
         steps = np.sort(first_plays[first_plays < end])
         fine, refuted = (
-            np.searchsorted(steps, first_plays[~planning.innocent].min()) - 1,
+            np.searchsorted(steps, first_plays[~problem.irrefutable].min()) - 1,
             len(steps) - 1,
         )
         while refuted - fine > 1:
             middle = (fine + refuted) // 2
-            if earlier := self.refute(planning, first_plays <= steps[middle], proved):
+            if earlier := self.refute(problem, first_plays <= steps[middle], proved):
                 refuted, reason = middle, earlier
             else:
                 fine = middle

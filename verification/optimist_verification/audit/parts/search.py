@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding
-from optimist_verification.audit.guard import BadAnswer, Guard, Note, SubjectFailed
+from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed, SubjectProcess
 from optimist_verification.claim import for_all
 
 CAPS = st.integers(0, 100)
@@ -38,7 +38,9 @@ class _Hung(BaseException):
     """Not an Exception, so that hypothesis does not wait for the same hang again and again."""
 
 
-class Part(Guard):
+class Part(SubjectProcess):
+    """A function under audit."""
+
     @property
     def name(self) -> str:
         name = getattr(self.subject, "__name__", "")
@@ -74,6 +76,7 @@ class Part(Guard):
 
 
 def as_arrays(answer: object) -> list[Floats]:
+    """The items of an answer, or BadAnswer unless they are finite numbers."""
     items = answer if isinstance(answer, tuple) else (answer,)
     try:
         arrays = [np.array(item, dtype=np.float64) for item in items]

@@ -1,11 +1,12 @@
 """The planning problem of an episode that starts at a given step of a trace."""
 
 from dataclasses import dataclass
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
-from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.algorithms.ucrl_mix import UCRLMix
 from optimist_core.arrays import Floats
 from optimist_fast.compiling import entry
@@ -18,9 +19,10 @@ from optimist_fast.sets.kl import KLBalls
 from optimist_fast.sets.l1 import L1Balls
 from optimist_fast.statistics import Statistics
 from optimist_reference.learners.ucrl_mix import reward_bound
-from optimist_verification.audit.extended import Extended
-from optimist_verification.audit.history import History
-from optimist_verification.audit.planning import Planning
+from optimist_verification.audit.refutation import PlanningProblem
+from optimist_verification.audit.traces.history import History
+from optimist_verification.audit.value_iteration import TransitionSets
+from optimist_verification.learners import evidence_for
 
 NOSS_GAMMA = 10
 VARIANCE_DRIFT = 2.0**-9
@@ -28,10 +30,10 @@ VARIANCE_DRIFT = 2.0**-9
 
 
 @dataclass(frozen=True)
-class Reading:
+class Form:
     """An algorithm, or a common departure from it."""
 
-    algorithm: Optimistic
+    algorithm: Algorithm
     scale: float = 1
     uncut: bool = False
     eager: bool = False
@@ -45,12 +47,13 @@ class Reading:
         return str(self.algorithm) + "".join(text for text, made in departures.items() if made)
 
 
-class Rebuilder:
-    """Holds one fast learner, so a `Planning` is good only until the next one is asked for."""
+class Reconstruction:
+    """Holds one fast learner, so a `PlanningProblem` is good only until the next is made."""
 
-    def __init__(self, reading: Reading, history: History) -> None:
-        self.reading, self.history, self.task = reading, history, history.trace.task
-        self.learner = make_learner(reading.algorithm, self.task, history.layout)
+    def __init__(self, form: Form, history: History) -> None:
+        self.form, self.history, self.task = form, history, history.trace.task
+        self.learner = make_learner(form.algorithm, self.task, history.layout)
+        self.evidence = evidence_for(form.algorithm)
         self._guess = np.zeros(self.task.states)
         self._unused_rng = np.random.default_rng(0)
         rewards = history.trace.reward
@@ -60,40 +63,41 @@ class Rebuilder:
         """With the sets of an episode that starts at `step`, counted from 0."""
         if (self.learner.statistics.visits > 0)[self.history.visits(step) == 0].any():
             # A set that has been fitted cannot be made whole again.
-            self.learner = make_learner(self.reading.algorithm, self.task, self.history.layout)
+            self.learner = make_learner(self.form.algorithm, self.task, self.history.layout)
         learner = self.learner
         self.history.restore(learner.statistics, step)
         _refit(learner, step + 1, self._unused_rng)
         return learner
 
-    def planning(self, step: int) -> Planning:
+    def problem_at(self, step: int) -> PlanningProblem:
+        """What the planner had to solve for an episode that starts at `step`."""
         learner = self.learner_at(step)
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
-        transitions = _scaled(learner.models.transitions, statistics, self.reading.scale)
-        sets = Extended.exact(transitions, statistics, learner.plan.ranking)
-        planning = Planning(
+        transitions = _scaled(learner.models.transitions, statistics, self.form.scale)
+        sets = TransitionSets.exact(transitions, statistics, learner.plan.ranking)
+        problem = PlanningProblem(
             sets,
             *self.rewards(learner),
-            (step + 1.0) ** -learner.precision_power,
+            self.evidence.precision(step + 1),
             self._guess,
             _selected(sets, states) if isinstance(planner, Noss) else None,
             planner.span if isinstance(planner, ScOpt) else np.inf,
         )
-        self._guess = planning.upper.values
-        return planning
+        self._guess = problem.upper.values
+        return problem
 
     def rewards(self, learner: EpisodicLearner) -> tuple[Floats, Floats]:
         """The least and the greatest optimistic rewards that float32 arithmetic can give."""
         models, statistics = learner.models, learner.statistics
         mean = models.reward_centre if models.known_rewards else statistics.reward_mean
         bonus = models.reward_centre + models.reward_radius - mean
-        top = mean + bonus * np.where(statistics.visits > 0, self.reading.scale, 1)
+        top = mean + bonus * np.where(statistics.visits > 0, self.form.scale, 1)
         drift = self.history.trace.drift(mean, statistics.visits * (not models.known_rewards))
-        if isinstance(self.reading.algorithm, UCRLMix) and not models.known_rewards:
+        if not models.known_rewards:
             may_look_fixed = (statistics.reward_variance <= 4 * drift) & (mean > 0)
-            drift += may_look_fixed * _jump(statistics, models.variant.log_inverse)
+            drift += may_look_fixed * jump_at_zero_variance(self.form.algorithm, learner)
         drift += self._fractional * VARIANCE_DRIFT * np.sqrt(mean)
-        cap = 1 if self.reading.algorithm.has_sets and not self.reading.uncut else np.inf
+        cap = 1 if self.form.algorithm.has_sets and not self.form.uncut else np.inf
         available = self.task.available.ravel()
         low, high = np.where(available, np.minimum(cap, [top - drift, top + drift]), -np.inf)
         return low, high
@@ -104,14 +108,21 @@ def _refit(learner: EpisodicLearner, time: int, rng: np.random.Generator) -> Non
     renew(learner.models.variant, learner.models, learner.statistics, time, rng)
 
 
-def _jump(statistics: Statistics, log_inverse: float) -> Floats:
-    """UCRL-mix's reward bound rises by this much once rounding lifts a variance off 0."""
+@singledispatch
+def jump_at_zero_variance(algorithm: Algorithm, learner: EpisodicLearner) -> Floats | float:
+    """By how much an optimistic reward rises once rounding lifts a variance off 0."""
+    return 0.0
+
+
+@jump_at_zero_variance.register
+def _(algorithm: UCRLMix, learner: EpisodicLearner) -> Floats:
+    statistics, log_inverse = learner.statistics, learner.models.variant.log_inverse
     mean, n = statistics.reward_mean, statistics.visits.clip(1)
     fixed, lifted = (reward_bound(mean, np.full(len(n), v), n, -log_inverse) for v in (0, 1e-300))
     return lifted - fixed
 
 
-def _selected(sets: Extended, states: int) -> Extended:
+def _selected(sets: TransitionSets, states: int) -> TransitionSets:
     """NOSS keeps the successors seen, and loses less than κ or what the others can hold."""
     boxes, statistics = sets.transitions, sets.statistics
     seen = (statistics.last_seen - statistics.first[:-1]).astype(np.int64)

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_core.algorithms.bandits import Bandit
-from optimist_core.algorithms.base import Algorithm, Optimistic
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.task import Task
-from optimist_verification.audit.bandits import audit_bandit, is_deterministic
-from optimist_verification.audit.episodic import audit_episodic
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.segmenting import Progress
-from optimist_verification.audit.trace import Trace
+from optimist_verification.audit.traces.bandits import audit_bandit
+from optimist_verification.audit.traces.episode_search import Progress
+from optimist_verification.audit.traces.episodic import audit_episodic
+from optimist_verification.audit.traces.steps import Trace
 
+NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
 RANDOMISED = (
     "{} draws its actions at random, so one trace cannot show that it is wrong. Audit its "
     "deterministic parts instead"
@@ -22,6 +22,7 @@ RANDOMISED = (
 def audit_trace(
     algorithm: Algorithm, trace: Trace, explain: bool = True, progress: Progress = int
 ) -> Report:
+    """Choose the audit by the algorithm's traits. `explain` adds the power, or what else fits."""
     task = trace.task
     for step in np.flatnonzero(~task.available.ravel()[trace.pair])[:1].tolist():
         earlier = audit_trace(algorithm, trace.until(step), explain, progress) if step else None
@@ -29,16 +30,18 @@ def audit_trace(
             return replace(earlier, fits=[])
         message = f"step {step + 1:,} plays {trace.name(trace.pair[step])}"
         return Report(str(algorithm), [Finding("unavailable action", message, step + 1)])
-    if isinstance(algorithm, Optimistic):
+    if algorithm.episodic and algorithm.optimistic:
         report = audit_episodic(algorithm, trace, explain, progress)
-    elif isinstance(algorithm, Bandit) and is_deterministic(algorithm, trace):
+    elif algorithm.bandit and algorithm.deterministic:
         report = audit_bandit(algorithm, trace, explain)
     else:
-        return Report(str(algorithm), would_settle=[RANDOMISED.format(algorithm.name)])
+        doubt = NO_TEST if algorithm.deterministic else RANDOMISED
+        return Report(str(algorithm), would_settle=[doubt.format(algorithm.name)])
     return replace(report, checked=[*report.checked, assumptions(task)])
 
 
 def assumptions(task: Task) -> str:
+    """The sentence that ends every report on a trace."""
     low, high = task.reward_range
     return (
         f"all of this takes delta {task.delta:g}, rewards in [{low:g}, {high:g}], "

@@ -39,7 +39,7 @@ class Goal(NamedTuple):
     max_sweeps: int = MAX_SWEEPS
 
 
-class Extended(NamedTuple):
+class TransitionSets(NamedTuple):
     """The transition sets of all pairs, in the fast twin's form."""
 
     transitions: Any
@@ -53,14 +53,14 @@ class Extended(NamedTuple):
     def exact(cls, transitions: Any, statistics: Statistics, ranking: Ranking) -> Self:
         return cls(transitions, statistics, ranking, np.zeros(len(statistics.visits)), transitions)
 
-    def settle(
+    def iterate(
         self, rewards: Floats, values: Floats, goal: Goal, played: Flags | None = None
     ) -> Sweep:
         """Iterate from `values`. A state takes its worst `played` pair, or else its best pair."""
         sweep = Sweep(values - values.min(), np.empty(len(rewards)), np.empty(len(values)))
         sweeps = min(goal.max_sweeps, 1 + MAX_BACKUPS // len(self.statistics.seen))
         played = np.zeros(len(rewards), np.bool_) if played is None else played
-        _settle(*self, rewards, played, *sweep, goal._replace(max_sweeps=sweeps))
+        _iterate(*self, rewards, played, *sweep, goal._replace(max_sweeps=sweeps))
         return sweep
 
 
@@ -70,7 +70,7 @@ def _maximum(transitions: Any, statistics: Statistics, ranking: Ranking, pair: i
 
 
 @entry
-def _settle(
+def _iterate(
     transitions: Any,
     statistics: Statistics,
     ranking: Ranking,

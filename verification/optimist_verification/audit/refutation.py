@@ -21,7 +21,7 @@ import numpy as np
 
 from optimist_core.arrays import Flags, Floats
 from optimist_core.mdp_input import Labels
-from optimist_verification.audit.extended import Extended, Goal
+from optimist_verification.audit.value_iteration import Goal, TransitionSets
 
 ARITHMETIC = 1e-4
 """Allowed for rounding, searches and tie tolerances, per unit of 1 + the span of the values."""
@@ -32,7 +32,7 @@ SPAN_MARGIN = 0.02
 SPAN_FACTOR = 2
 
 
-class Planning:
+class PlanningProblem:
     """One planning problem, in which the planner's rewards lie between `low` and `high`.
 
     `selected` bounds its inner maxima from below, if it selects supports, with losses per unit of
@@ -42,17 +42,17 @@ class Planning:
 
     def __init__(
         self,
-        sets: Extended,
+        sets: TransitionSets,
         low: Floats,
         high: Floats,
         precision: float,
         guess: Floats,
-        selected: Extended | None = None,
+        selected: TransitionSets | None = None,
         span: float = np.inf,
     ) -> None:
         self.sets, self.high = sets, high
         self.goal = Goal((precision + ARITHMETIC) / 16)
-        self.upper = sets.settle(high, guess, self.goal)
+        self.upper = sets.iterate(high, guess, self.goal)
         self._own_span = own_span = float(self.upper.values.max())
         self.slack = precision + ARITHMETIC * (1 + own_span)
         self.presumed_span = (
@@ -61,27 +61,27 @@ class Planning:
         self.low, self.low_sets = low, sets
         if selected is not None:
             self.low_sets = selected._replace(loss=selected.loss * self.presumed_span)
-        self.gain = float(self.low_sets.settle(low, self.upper.values, self.goal).gains.min())
+        self.gain = float(self.low_sets.iterate(low, self.upper.values, self.goal).gains.min())
         self.floor = self.gain - self.slack
         self.ceiling = float(self.upper.gains.max()) + self.slack
         self._least: dict[int, Floats] = {}
 
     @cached_property
-    def innocent(self) -> Flags:
+    def irrefutable(self) -> Flags:
         """Pairs that no test can refute, alone or together, as one u explains them all."""
         values = np.repeat(self.upper.values, len(self.high) // len(self.upper.values))
         return self.upper.scores - values >= self.floor
 
     def refute(self, played: Flags, names: Labels) -> str | None:
         """Why no planner could have chosen all of these pairs, if that can be shown."""
-        if self.innocent[played].all():
+        if self.irrefutable[played].all():
             return None
         return self.refute_by_gain(played) or self._refute_by_bias(played, names)
 
     def refute_by_gain(self, played: Flags) -> str | None:
         """Holds against any planner, whereas the bias test presumes greedy actions."""
         goal = self.goal._replace(bar=self.floor)
-        if self.sets.settle(self.high, self.upper.values, goal, played).gains.max() >= self.floor:
+        if self.sets.iterate(self.high, self.upper.values, goal, played).gains.max() >= self.floor:
             return None
         return (
             f"the optimistic gain is at most {self.gain_of(played):.5f} with those actions and "
@@ -91,7 +91,7 @@ class Planning:
 
     def gain_of(self, played: Flags) -> float:
         """An upper bound on the optimistic gain with these pairs."""
-        return float(self.sets.settle(self.high, self.upper.values, self.goal, played).gains.max())
+        return float(self.sets.iterate(self.high, self.upper.values, self.goal, played).gains.max())
 
     def residual(self, values: Floats) -> float:
         """span(Lu − u), if these values clearly fail the stopping test at each α, or else 0."""
@@ -105,8 +105,8 @@ class Planning:
 
     def _span_of_gains(self, values: Floats) -> float:
         once = self.goal._replace(max_sweeps=1)
-        least = self.sets.settle(self.high, values, once).gains.min()
-        return float(self.low_sets.settle(self.low, values, once).gains.max() - least)
+        least = self.sets.iterate(self.high, values, once).gains.min()
+        return float(self.low_sets.iterate(self.low, values, once).gains.max() - least)
 
     @cached_property
     def span_is_bounded(self) -> bool:
@@ -126,7 +126,7 @@ class Planning:
 
     def _refute_by_bias(self, played: Flags, names: Labels) -> str | None:
         goal = self.goal._replace(top_gain=self.floor, max_sweeps=BIAS_SWEEPS)
-        values = self.sets.settle(self.high, np.zeros(len(names)), goal, played).values
+        values = self.sets.iterate(self.high, np.zeros(len(names)), goal, played).values
         most, reason = values - values.max() + ARITHMETIC, None
         for best in np.argsort(-most, kind="stable")[: np.count_nonzero(most >= 0)].tolist():
             if best not in self._least:
@@ -147,7 +147,7 @@ class Planning:
         """A lower bound on u − u(anchor), or −inf. A larger margin gives a looser one sooner."""
         bar, gain = self.ceiling + margin / 8, self.ceiling + margin
         goal = Goal(0.0, bar, anchor, gain, max_span=max_span, max_sweeps=BIAS_SWEEPS)
-        sweep = self.low_sets.settle(rewards, np.zeros(len(self.upper.values)), goal)
+        sweep = self.low_sets.iterate(rewards, np.zeros(len(self.upper.values)), goal)
         holds = sweep.gains.min() > self.ceiling
         return np.where(holds, sweep.values - sweep.values[anchor], -np.inf)
 

@@ -7,7 +7,7 @@ from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
 from optimist_fast.layout import make_layout
 from optimist_fast.statistics import Statistics
-from optimist_verification.audit.trace import Trace
+from optimist_verification.audit.traces.steps import Trace
 
 
 class Occurrences:

@@ -5,7 +5,7 @@ import pytest
 
 import optimist
 from optimist import InputError, audit
-from optimist_verification.audit import episodic
+from optimist_verification.audit.traces import episodic
 
 from . import zoo
 from .faults import FAULTS, live_audit, show_all, task_for

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from optimist import InputError, audit
-from optimist_verification.audit import planners
+from optimist_verification.audit.parts import planners
 
 from . import zoo
 from .faults import FAULTS, RIVER, simulator_of

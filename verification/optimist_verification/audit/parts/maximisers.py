@@ -12,7 +12,7 @@ from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.kl import dual_maximum
 from optimist_reference.sets.l1 import L1Balls
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.parts import (
+from optimist_verification.audit.parts.search import (
     COUNTS,
     RADII,
     Arguments,
@@ -27,6 +27,7 @@ MAX_STATES = 6
 
 
 def audit_maximiser(function: object, kind: Kind, tolerance: float, search: Search) -> Report:
+    """Look for the smallest set on which the answer is infeasible or not optimal."""
     sizes = [_cases(kind, states) for states in range(2, MAX_STATES + 1)]
     with Part(function, search.timeout) as part:
 

@@ -1,0 +1,1 @@
+"""Audits of the recorded steps of one run. `verdict` is the way in."""
