@@ -6,7 +6,6 @@ survey of the unmutated code notes the lines that each judge runs and how long i
 
 import contextlib
 import itertools
-import linecache
 import os
 import pickle
 import resource
@@ -14,13 +13,30 @@ import signal
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from types import FrameType
+from typing import Any, NamedTuple
+
+import pytest
 
 from optimist_verification import claim
+from optimist_verification.verify import all_claims
+
+Send = Callable[[Any], Any]
+Check = Callable[[Any], object]
+Draw = Callable[[Check], object]
 
 SURVEY_SECONDS = 2.0
 """A judge that needs longer is not used, and no more cases are drawn for one call after it."""
 MEMORY_BYTES = 2**33
+
+
+class Line(NamedTuple):
+    file: str
+    path: str
+    function: str
+    number: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +44,12 @@ class Judge:
     name: str
     test: str
     seconds: float
-    lines: frozenset
-    """The file, the function and the text of each, so that most edits leave them valid."""
+    lines: frozenset[Line]
     call: int | None = None
     case: bytes = b""
+
+
+_LINES: dict[Line, Line] = {}
 
 
 class _Finished(BaseException):
@@ -39,29 +57,38 @@ class _Finished(BaseException):
 
 
 class _Cases:
-    """Stands between the claims and their cases. `handle` is set in each child."""
+    """Stands between the claims and their cases."""
 
-    handle = None
-    draw = staticmethod(claim.for_all)
-
-    @classmethod
-    def install(cls):
-        claim.PHASES[1:] = []
-        claim.for_all = lambda cases, check, examples, seed: cls.handle(
-            check, lambda each: cls.draw(cases, each, examples, seed)
-        )
-        from optimist_verification.claims import agreement
-
-        compare = agreement.same_trajectory
-        agreement.same_trajectory = lambda job: cls.handle(
-            lambda _: compare(job), lambda each: each(None)
-        )
+    handle: Callable[[Check, Draw], int]
+    """Set in each child."""
 
 
-split_claims = _Cases.install
+def split_into_cases() -> None:
+    """Send the cases of `for_all` and `same_trajectory` to `_Cases`, wherever these are called."""
+    all_claims()
+    claim.PHASES[1:] = []
+    for_all = claim.for_all
+
+    def generated(cases: Any, check: Check, examples: int, seed: int) -> int:
+        return _Cases.handle(check, lambda each: for_all(cases, each, examples, seed))
+
+    def compared(compare: Check) -> Check:
+        return lambda job: _Cases.handle(lambda _: compare(job), lambda each: each(None))
+
+    _replace("for_all", lambda _: generated)
+    _replace("same_trajectory", compared)
 
 
-def in_child(work):
+def _replace(function: str, wrap: Callable[[Any], Any]) -> None:
+    modules = [vars(one) for name, one in sys.modules.items() if "optimist_verification" in name]
+    users = [names for names in modules if function in names]
+    if not users:
+        raise LookupError(f"No claim uses a function named {function}.")
+    for names in users:
+        names[function] = wrap(names[function])
+
+
+def in_child(work: Callable[[Send], object]) -> tuple[list[Any], int]:
     """Returns what `work` passed to its argument, and the signal that ended it, or 0."""
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
@@ -81,23 +108,28 @@ def in_child(work):
     return messages, -os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def allow(seconds):
+def allow(seconds: float) -> None:
     """End this process after so much more CPU time, or if it only waits."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
     signal.alarm(300)
 
 
-def survey(item, files):
+def survey(item: pytest.Item, files: dict[str, str]) -> list[Judge]:
     """The judges in a test. None are taken from a test that fails."""
     messages, _ = in_child(lambda send: _Survey(item, files, send).run())
-    return [] if None in messages else messages
+    return [] if None in messages else [_with_shared_lines(judge) for judge in messages]
 
 
-def run(judge, item):
+def _with_shared_lines(judge: Judge) -> Judge:
+    """Thousands of judges run the same lines, and a small process is quicker to fork."""
+    return replace(judge, lines=frozenset(_LINES.setdefault(line, line) for line in judge.lines))
+
+
+def run(judge: Judge, item: pytest.Item) -> None:
     """Raises what the test raises."""
     calls = itertools.count()
 
-    def handle(check, draw):
+    def handle(check: Check, draw: Draw) -> int:
         if next(calls) == judge.call:
             check(pickle.loads(judge.case))
             raise _Finished
@@ -108,7 +140,7 @@ def run(judge, item):
         _run_test(item)
 
 
-def _run_test(item):
+def _run_test(item: Any) -> None:
     try:
         item.ihook.pytest_runtest_setup(item=item)
         item.runtest()
@@ -118,29 +150,29 @@ def _run_test(item):
 
 
 class _Survey:
-    def __init__(self, item, files, send):
+    def __init__(self, item: pytest.Item, files: dict[str, str], send: Send) -> None:
         self.item, self.files, self.send = item, files, send
         self.calls = 0
 
-    def run(self):
+    def run(self) -> None:
         _Cases.handle = self._handle
         try:
             judge = self._watch(self.item.nodeid, lambda: _run_test(self.item))
             if not self.calls:
-                self.send(Judge(*judge))
+                self.send(judge)
         except BaseException:
             self.send(None)
 
-    def _handle(self, check, draw):
+    def _handle(self, check: Check, draw: Draw) -> int:
         call, numbers, start = self.calls, itertools.count(), time.process_time()
         self.calls += 1
         sys.settrace(None)
         allow(5 * SURVEY_SECONDS)
 
-        def watch_case(case):
+        def watch_case(case: object) -> None:
             stored, name = pickle.dumps(case), f"{self.item.nodeid} {call}.{next(numbers)}"
             judge = self._watch(name, lambda: check(case), 5 * SURVEY_SECONDS)
-            self.send(Judge(*judge, call, stored))
+            self.send(replace(judge, call=call, case=stored))
             if time.process_time() - start > SURVEY_SECONDS:
                 raise _Finished
 
@@ -149,15 +181,15 @@ class _Survey:
         allow(SURVEY_SECONDS)
         return next(numbers)
 
-    def _watch(self, name, work, limit=SURVEY_SECONDS):
-        seen = set()
+    def _watch(self, name: str, work: Callable[[], object], limit: float = SURVEY_SECONDS) -> Judge:
+        seen: set[tuple[str, str, int]] = set()
 
-        def on_line(frame, event, argument):
+        def on_line(frame: FrameType, event: str, argument: object) -> Any:
             code = frame.f_code
             seen.add((code.co_filename, code.co_qualname, frame.f_lineno))
             return on_line
 
-        def on_call(frame, event, argument):
+        def on_call(frame: FrameType, event: str, argument: object) -> Any:
             return on_line if frame.f_code.co_filename in self.files else None
 
         threading.settrace(on_call)
@@ -166,10 +198,9 @@ class _Survey:
         start = time.process_time()
         work()
         sys.settrace(None)
-        lines = frozenset(self._describe(*place) for place in seen if place[-1])
-        return name, self.item.nodeid, time.process_time() - start, lines
-
-    def _describe(self, file, function, line):
-        text = linecache.getline(file, line).strip()
-        function = function.partition(".<")[0]
-        return sys.intern(f"{self.files[file]}\t{function}\t{text}")
+        lines = frozenset(
+            Line(self.files[path], path, function.partition(".<")[0], number)
+            for path, function, number in seen
+            if number
+        )
+        return Judge(name, self.item.nodeid, time.process_time() - start, lines)

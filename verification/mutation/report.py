@@ -1,54 +1,27 @@
-"""The table of results, and the survivors that are known to be harmless."""
+"""The survivors, and the share of the mutants that were killed."""
 
-import tomllib
 from collections import Counter, defaultdict
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from tabulate import tabulate
 
-from .mutants import PERCENT
-from .trial import CRASHED, ENDLESS, REFUTED, SURVIVED
+from optimist_verification.binomial import clopper_pearson
 
-KILLS = [REFUTED, CRASHED, ENDLESS]
-EXCUSES = ["equivalent", "slower", "rounding"]
-UNEXPLAINED = "unexplained"
+from .mutants import Mutant
+from .trial import KILLED, SURVIVING
 
 
-def excuses():
-    """The class of each listed mutant, by its name."""
-    return {
-        f"{place}: {change}": kind
-        for path in Path(__file__).with_name("survivors").glob("*.toml")
-        for place, entries in tomllib.loads(path.read_text(encoding="utf-8")).items()
-        for entry in entries
-        for kind in EXCUSES
-        if kind in entry
-        for change in entry["mutants"]
-    }
-
-
-def report(parts, verdicts):
-    """Print the results. Returns whether every mutant was killed or is listed, and none both."""
-    listed, rows, complaints = excuses(), defaultdict(Counter), []
-    for mutant, verdict in verdicts.items():
-        result = verdict.outcome
-        if result == SURVIVED:
-            result = listed.get(mutant.name, UNEXPLAINED)
-        if result == UNEXPLAINED:
-            complaints.append(f"survived {len(verdict.passed)} judges: {mutant.name}")
-        elif result in (REFUTED, CRASHED) and mutant.name in listed:
-            complaints.append(f"listed, but {result} by {verdict.killer}: {mutant.name}")
-        row = f"{mutant.file.partition('/')[0]}: {parts[mutant.file]}"
-        for name in ["constants changed by 1%"] if mutant.kind == PERCENT else [row, "all"]:
-            rows[name][result] += 1
-    headers = ["code", "mutants", *KILLS, *EXCUSES, UNEXPLAINED, "killed"]
-    order = sorted(rows, key=lambda name: (":" not in name, name))
-    print(*complaints, sep="\n")
-    print(tabulate([_row(name, rows[name]) for name in order], headers, "github"))
-    return not complaints
-
-
-def _row(name, counts):
-    total, killed = counts.total(), sum(counts[kill] for kill in KILLS)
-    results = (counts[result] for result in [*KILLS, *EXCUSES, UNEXPLAINED])
-    return [name, total, *results, f"{killed / total:.1%}"]
+def report(outcomes: dict[Mutant, str], population: int) -> str:
+    """`outcomes` is for all of `population` mutants, or for a uniform random sample of them."""
+    survivors = sorted(f"{how}: {one.name}" for one, how in outcomes.items() if how in SURVIVING)
+    folders: dict[str, Counter[str]] = defaultdict(Counter)
+    for mutant, outcome in outcomes.items():
+        folders[f"{PurePosixPath(mutant.file).parent}/"][outcome] += 1
+    columns = [*KILLED, *SURVIVING]
+    rows = [[name, *(folders[name][column] for column in columns)] for name in sorted(folders)]
+    tried, killed = len(outcomes), len(outcomes) - len(survivors)
+    summary = f"{killed} of {tried} mutants were killed ({killed / tried:.1%})."
+    if tried < population:
+        low, high = clopper_pearson(killed, tried, risk=0.025)
+        summary += f" The 95% interval for all {population} is {low:.1%} to {high:.1%}."
+    return "\n".join([*survivors, "", tabulate(rows, ["code", *columns], "github"), "", summary])

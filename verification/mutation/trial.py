@@ -1,101 +1,72 @@
-"""Try a mutant on the judges that run its line, the likeliest to kill it first."""
+"""Try a mutant on the judges that run its line. No outcome depends on those of other mutants."""
 
 import linecache
 import re
 import signal
 import time
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+import zlib
+from collections import defaultdict
 
 import pytest
 
 from . import judges
-from .mutants import digest
+from .judges import Judge, Send
+from .mutants import Mutant
+from .planting import Planter
 
-REFUTED, CRASHED, ENDLESS, SURVIVED = "refuted", "crashed", "endless", "survived"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: str = SURVIVED
-    killer: str = ""
-    passed: frozenset = frozenset()
-    """The judges that a survivor got past."""
+REFUTED, CRASHED, ENDLESS = KILLED = "refuted", "crashed", "endless"
+SURVIVED, UNREACHED = SURVIVING = "survived", "unreached"
 
 
-class Court:
-    def __init__(self, bench, items, planter):
-        self.bench = {judge.name: judge for judge in bench}
-        self.items, self.planter = items, planter
-        self.kills, self.sound = Counter(), {}
-        self.reaching = defaultdict(set)
-        for judge in bench:
+class Trials:
+    def __init__(
+        self, found: list[Judge], tests: dict[str, pytest.Item], planter: Planter, seconds: float
+    ) -> None:
+        self.tests, self.planter, self.seconds = tests, planter, seconds
+        self.running: dict[judges.Line, set[Judge]] = defaultdict(set)
+        for judge in found:
             for line in judge.lines:
-                self.reaching[line].add(judge)
-        self.lines = list(self.reaching)
-        for line in self.lines:
-            reaching = self.reaching[line]
-            file, function, _ = line.split("\t", 2)
-            self.reaching[file, function] |= reaching
-            self.reaching[file] |= reaching
+                self.running[line].add(judge)
 
-    def note(self, mutant, verdict):
-        if verdict.outcome == REFUTED and verdict.killer in self.bench:
-            judge = self.bench[verdict.killer]
-            self.kills.update([(mutant.file, _family(judge)), (mutant.file, mutant.owner, judge)])
+    def outcome(self, mutant: Mutant) -> str:
+        """A kill counts only if the unmutated code passes the same judges in the same order."""
+        queue = _in_turns(self._reaching(mutant))
+        while queue:
+            outcomes = self._run(mutant, queue, self.seconds)
+            if outcomes[-1] == SURVIVED:
+                return SURVIVED
+            control = self._run(mutant.undone(), queue[: len(outcomes)], float("inf"))
+            if control[-1] == SURVIVED:
+                return outcomes[-1]
+            del queue[len(control) - 1]
+        return UNREACHED
 
-    def try_mutant(self, mutant, earlier, seconds):
-        """Spend about `seconds` on judges that it has not met."""
-        queue = [judge for judge in self._queue(mutant) if judge.name not in earlier.passed]
-        if not queue:
-            return earlier
-        outcomes = self._hear(queue, seconds, mutant)
-        if outcomes[-1] == SURVIVED:
-            return Verdict(passed=earlier.passed | {judge.name for judge in queue[: len(outcomes)]})
-        killer = queue[len(outcomes) - 1]
-        if killer not in self.sound:  # the code may have changed since the survey
-            self.sound[killer] = self._hear([killer], seconds) == [SURVIVED]
-        if not self.sound[killer]:
-            return self.try_mutant(mutant, earlier, seconds)
-        return Verdict(outcomes[-1], killer.name)
-
-    def _queue(self, mutant):
-        """Families of judges share the time, in proportion to their kills in this file."""
-        reaching = self._reaching(mutant)
-        kills = {judge: self.kills[mutant.file, mutant.owner, judge] for judge in reaching}
-        spent, turn = Counter(), {}
-        for judge in sorted(reaching, key=lambda judge: (-kills[judge], digest(judge.name))):
-            family = _family(judge)
-            spent[family] += judge.seconds + 0.002
-            weight = (0.3 + self.kills[mutant.file, family]) ** 0.7 * (1 + kills[judge])
-            turn[judge] = spent[family] / weight
-        return [judge for judge in sorted(turn, key=turn.get) if self.sound.get(judge, True)]
-
-    def _reaching(self, mutant):
+    def _reaching(self, mutant: Mutant) -> set[Judge]:
         """Those that run its line, or else its function, a line that names it, or its file."""
-        text = linecache.getline(str(mutant.path), mutant.line).strip()
-        for place in f"{mutant.file}\t{mutant.owner}\t{text}", (mutant.file, mutant.owner):
-            if place in self.reaching:
-                return self.reaching[place]
-        names, twin = mutant.owner.rpartition(".")[2].replace(",", "|"), mutant.file.split("/")[0]
-        use = re.compile(rf"{twin}/.*\t.*\t.*\b({names})\b")
-        users = [self.reaching[line] for line in self.lines if use.match(line)]
-        return set().union(*users) or self.reaching.get(mutant.file, ())
+        names = mutant.owner.rpartition(".")[2].replace(",", "|")
+        twin, use = mutant.file.partition("/")[0], re.compile(rf"\b({names})\b")
+        in_twin = [line for line in self.running if line.file.startswith(twin)]
+        in_file = [line for line in in_twin if line.file == mutant.file]
+        lines = (
+            [line for line in in_file if line.number == mutant.line]
+            or [line for line in in_file if line.function == mutant.owner]
+            or [line for line in in_twin if use.search(linecache.getline(line.path, line.number))]
+            or in_file
+        )
+        return {judge for line in lines for judge in self.running[line]}
 
-    def _hear(self, queue, seconds, mutant=None):
-        """An outcome for each judge heard. Only the last can be a kill."""
+    def _run(self, mutant: Mutant, queue: list[Judge], seconds: float) -> list[str]:
+        """An outcome for each judge that had its turn. Only the last can be a kill."""
 
-        def work(send):
-            send("started")
+        def work(send: Send) -> None:
             try:
-                if mutant:
-                    self.planter.plant(mutant)
+                self.planter.plant(mutant)
             except (ArithmeticError, TypeError, ValueError):  # a constant that cannot be computed
                 return send(CRASHED)
             for judge in queue:
                 judges.allow(0.5 + 4 * judge.seconds)
                 try:
-                    judges.run(judge, self.items[judge.test])
+                    judges.run(judge, self.tests[judge.test])
                 except (AssertionError, pytest.fail.Exception):
                     return send(REFUTED)
                 except Exception:
@@ -106,12 +77,20 @@ class Court:
                     break
             return None
 
-        messages, ending = judges.in_child(work)
-        if len(messages) + bool(ending) < 2:
-            raise RuntimeError(f"{mutant and mutant.name} could not be tried")
-        return messages[1:] + [ENDLESS if ending == signal.SIGPROF else CRASHED] * bool(ending)
+        outcomes, ending = judges.in_child(work)
+        if ending:
+            outcomes.append(ENDLESS if ending == signal.SIGPROF else CRASHED)
+        if not outcomes:
+            raise RuntimeError(f"{mutant.name} could not be planted.")
+        return outcomes
 
 
-def _family(judge):
-    """A claim, or a test with all its parameters."""
-    return judge.test if "test_claims_hold" in judge.test else judge.test.partition("[")[0]
+def _in_turns(reaching: set[Judge]) -> list[Judge]:
+    """An order in which all claims and all test functions get equal shares of the time."""
+    spent: dict[str, float] = defaultdict(float)
+    turn = {}
+    for judge in sorted(reaching, key=lambda judge: zlib.crc32(judge.name.encode())):
+        family = judge.test if "::test_claim[" in judge.test else judge.test.partition("[")[0]
+        spent[family] += judge.seconds + 0.002
+        turn[judge] = spent[family]
+    return sorted(turn, key=turn.__getitem__)

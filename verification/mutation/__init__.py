@@ -1,0 +1,1 @@
+"""Mutation testing of both twins. docs/mutation.md has the method."""
