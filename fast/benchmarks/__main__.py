@@ -1,13 +1,12 @@
-"""Print speed tables: `python tests/benchmarks/speed [TABLE]...`, on a quiet machine."""
+"""Print speed tables: `python -m fast.benchmarks [TABLE]...`, on a quiet machine."""
 
 import inspect
 
 import click
-import commands
-import learners
-import models
-from clock import draw
 from tabulate import tabulate
+
+from . import commands, learners, models
+from .clock import draw
 
 TABLES = {
     name: table
@@ -19,7 +18,7 @@ TABLES = {
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(TABLES)))
-def main(names):
+def main(names: list[str]) -> None:
     print(f"One draw takes {draw() * 1e9:.2f} ns.")
     for name in names or TABLES:
         print(f"\n{name}: {inspect.getdoc(TABLES[name])}\n", flush=True)

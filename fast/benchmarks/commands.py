@@ -7,60 +7,64 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from clock import wall_seconds
 
 import optimist
+
+from . import Table
+from .clock import wall_seconds
 
 ROOT = Path(__file__).parents[2]
 SMALL_RUN = "run ucrl3 --env riverswim --horizon 1e5"
 
-# Each command with its target in seconds, if it has one. They run in this order in one folder.
-COMMANDS = {
-    "--help": 0.3,
-    SMALL_RUN: 1.5,
-    "run ucb1 --env bandit:arms=10 --horizon 1e5": 1.5,
-    "run ucrl2 ucrl3 --env riverswim:states=25 --horizon 1e7 --runs 32": None,
-    "run ucrl3 --env riverswim:states=6 --horizon 1e4 --runs 1 --engine reference": None,
-    "solve riverswim": None,
-    "solve garnet:states=10000": None,
-    "solve garnet-10000.csv": None,
-    "solve gym:Taxi-v4": None,
-    "solve four-room --exact": None,
-    "run ucrl3 --env riverswim --horizon 1e6 --runs 1 --certify": None,
-    "run ucrl2 --env riverswim:states=25 --horizon 1e6 --runs 1 --trace trace.csv": None,
-    "audit trace.csv --algorithm ucrl2 --states 25 --actions 2": 10,
-}
+# They run in this order in one folder.
+COMMANDS = (
+    "--help",
+    SMALL_RUN,
+    "run ucb1 --env bandit:arms=10 --horizon 1e5",
+    "run ucrl2 ucrl3 --env riverswim:states=25 --horizon 1e7 --runs 32",
+    "run ucrl3 --env riverswim:states=6 --horizon 1e4 --runs 1 --engine reference",
+    "solve riverswim",
+    "solve garnet:states=10000",
+    "solve garnet-10000.csv",
+    "solve gym:Taxi-v4",
+    "solve four-room --exact",
+    "run ucrl3 --env riverswim --horizon 1e6 --runs 1 --certify",
+    "run ucrl2 --env riverswim:states=25 --horizon 1e6 --runs 1 --trace trace.csv",
+    "audit trace.csv --algorithm ucrl2 --states 25 --actions 2",
+)
 NEW_FOLDER = "run ucrl2 ucrl3 --env riverswim --horizon 1e4 --runs 10000 --out results"
 ON_THE_FOLDER = ("table results", "plot results regret.pdf", "rerun results")
 
 
-def commands():
+def commands() -> Table:
     """Seconds per command: the best of three with a warm cache, unless said otherwise."""
-    yield "optimist …", "seconds", "target"
+    yield "optimist …", "seconds"
     with tempfile.TemporaryDirectory() as folder:
         install = [sys.executable, "-m", "pip", "install", "-qq", "--no-deps", "--target"]
         subprocess.run([*install, f"{folder}/site", ROOT], check=True)
         where = {"PYTHONPATH": f"{folder}/site", "NUMBA_CACHE_DIR": f"{folder}/cache"}
-        options = {"cwd": folder, "env": os.environ | where}
+        options: dict[str, Any] = {"cwd": folder, "env": os.environ | where}
 
-        def command(text):
+        def command(text: str) -> list[str]:
             return [f"{folder}/site/bin/optimist", *text.split()]
 
-        yield f"{SMALL_RUN}, empty cache", wall_seconds(command(SMALL_RUN), 1, **options), 30
-        _write_table(optimist.garnet(10_000).outcomes, f"{folder}/garnet-10000.csv")
-        for text, target in COMMANDS.items():
-            yield text, wall_seconds(command(text), 3, **options), target
-        yield f"{NEW_FOLDER}, once", wall_seconds(command(NEW_FOLDER), 1, **options), None
+        yield f"{SMALL_RUN}, empty cache", wall_seconds(command(SMALL_RUN), 1, **options)
+        _write_table(optimist.garnet(10_000), f"{folder}/garnet-10000.csv")
+        for text in COMMANDS:
+            yield text, wall_seconds(command(text), 3, **options)
+        yield f"{NEW_FOLDER}, once", wall_seconds(command(NEW_FOLDER), 1, **options)
         for text in ON_THE_FOLDER:
-            yield text, wall_seconds(command(text), 3, **options), None
+            yield text, wall_seconds(command(text), 3, **options)
         for name, when in (("ucrl3", "running"), ("kl-ucrl", "compiling")):
             endless = command(f"run {name} --env riverswim --horizon 1e12")
-            yield f"Ctrl-C while {when}", _seconds_to_stop(endless, options), 1
+            yield f"Ctrl-C while {when}", _seconds_to_stop(endless, options)
 
 
-def _write_table(outcomes, path):
+def _write_table(mdp: optimist.MDP, path: str) -> None:
+    outcomes = mdp.outcomes
     rows = [
         *np.divmod(outcomes.pair, 4),
         outcomes.next_state,
@@ -71,7 +75,7 @@ def _write_table(outcomes, path):
     np.savetxt(path, np.transpose(rows), "%.17g", ",", header=header, comments="")
 
 
-def _seconds_to_stop(command, options):
+def _seconds_to_stop(command: list[str], options: dict[str, Any]) -> float:
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
         time.sleep(3)
         start = time.perf_counter()

@@ -3,14 +3,16 @@
 import time
 
 import numpy as np
-import peers
-from clock import draws_per_step, seconds, seconds_per_run
 
 import optimist
 from optimist_core.algorithms import ALGORITHMS
-from optimist_core.algorithms.bandits import Bandit
-from optimist_core.algorithms.base import Episodic
-from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.arrays import Floats
+from optimist_core.continuous import ContinuousMDP
+
+from . import Table, peers
+from .clock import draws_per_step, seconds, seconds_per_run
 
 RIVERS = ("riverswim:states=6", "riverswim:states=25")
 FAMILY_MODELS = (
@@ -29,8 +31,8 @@ PEER_NAMES = {
 }
 
 
-def core():
-    """Draws per step of UCRL2 and UCRL3. Targets: 2 for 16 runs of 1e7, 3.5 for one run of 1e8."""
+def core() -> Table:
+    """Draws per step of UCRL2 and UCRL3."""
     yield "algorithm", "model", "16 runs of 1e7", "1 run of 1e8"
     for algorithm in ("ucrl2", "ucrl3"):
         for model in (*RIVERS, *(f"{river},variant=bourel" for river in RIVERS)):
@@ -38,8 +40,8 @@ def core():
             yield algorithm, model, *(draws_per_step(algorithm, model, *size, 2) for size in sizes)
 
 
-def cores():
-    """Two threads against one, by the wall clock, for 32 runs of 1e7 steps. Target: 1.8."""
+def cores() -> Table:
+    """Two threads against one, by the wall clock, for 32 runs of 1e7 steps."""
     yield "algorithm", "model", "speed-up", "same numbers"
     for algorithm in ("ucrl2", "ucrl3"):
         for model in RIVERS:
@@ -47,37 +49,38 @@ def cores():
             yield algorithm, model, one / two, np.array_equal(regret, again)
 
 
-def _on_threads(algorithm, model, jobs):
-    def work():
+def _on_threads(algorithm: str, model: str, jobs: int) -> tuple[float, Floats]:
+    def work() -> Floats:
         return optimist.run(algorithm, model, 10**7, 32, jobs=jobs).regret
 
     regret = work()
     return seconds(work, 3, time.perf_counter), regret
 
 
-def family():
-    """Draws per step for 8 runs of 1e8 steps. Target: 3. A span bound is the true span."""
+def family() -> Table:
+    """Draws per step for 8 runs of 1e8 steps. A span bound is the true span."""
     yield "algorithm", *FAMILY_MODELS
     for name, kind in ALGORITHMS.items():
-        if issubclass(kind, Episodic) and kind is not UCCRL:
+        if kind.episodic and not kind.continuous:
             yield name, *(_long_runs(kind, optimist.make(model)) for model in FAMILY_MODELS)
 
 
-def _long_runs(kind, mdp):
-    options = {"span": np.ptp(optimist.solve(mdp).bias)} if issubclass(kind, SpanBounded) else {}
+def _long_runs(kind: type[Algorithm], mdp: optimist.MDP) -> float:
+    options = {"span": np.ptp(optimist.solve(mdp).bias)} if "span" in kind.model_fields else {}
     return draws_per_step(kind(**options), mdp, 10**8, 8, repeat=1)
 
 
-def continuous():
-    """Draws per step of UCCRL for 2 runs of 1e8 steps. Target: 3."""
+def continuous() -> Table:
+    """Draws per step of UCCRL for 2 runs of 1e8 steps."""
     yield "model", "draws"
     for name in ("tilt", "window"):
-        model = optimist.make(name)
+        model: object = optimist.make(name)
+        assert isinstance(model, ContinuousMDP)
         yield name, draws_per_step(UCCRL(span=model.bias_span), model, 10**8, 2, repeat=1)
 
 
-def against_statisticalrl():
-    """Times faster than statisticalrl-learners 2.2507. Targets: 500 at T = 1e5, 1000 at 1e6.
+def against_statisticalrl() -> Table:
+    """Times faster than statisticalrl-learners 2.2507.
 
     Ours is the mean of 8 runs. The peer makes one, and is stopped after 1200 times our time at
     1e6 (2 minutes for UCRL2 and UCRL3 on RiverSwim); ">" marks a run that it did not finish.
@@ -102,12 +105,12 @@ def against_statisticalrl():
             yield algorithm, model, 1e3 * ours[-1], *ratios
 
 
-def _ratio(theirs, ours, allowance):
+def _ratio(theirs: float | None, ours: float, allowance: float) -> str:
     return f"> {allowance / ours:,.0f}" if theirs is None else f"{theirs / ours:,.0f}"
 
 
-def bandits():
-    """Draws per step at T = 1e7 (1e6 where marked *). Target for UCB1 on even means: 5.
+def bandits() -> Table:
+    """Draws per step at T = 1e7 (1e6 where marked *).
 
     Even means lie in [0.1, 0.9], and rare ones in [0.001, 0.01].
     """
@@ -119,14 +122,14 @@ def bandits():
     }
     yield "rule", *models
     for name, kind in ALGORITHMS.items():
-        if issubclass(kind, Bandit):
+        if kind.bandit:
             slow = name in ("kl-ucb", "thompson")
             horizon, label = (10**6, f"{name}*") if slow else (10**7, name)
             yield label, *(draws_per_step(name, mdp, horizon, 2, 1) for mdp in models.values())
 
 
-def against_smpybandits():
-    """KL-UCB, times faster than SMPyBandits 0.9.7 with its numba on, at T = 1e6. Target: 300."""
+def against_smpybandits() -> Table:
+    """KL-UCB, times faster than SMPyBandits 0.9.7 with its numba on, at T = 1e6."""
     yield "arms", "ours, ms", "times faster"
     for arms in (10, 100):
         means = np.linspace(0.1, 0.9, arms).tolist()

@@ -1,18 +1,18 @@
 """The peak memory of building models, against the estimate by which they are refused. Linux only.
 
-python tests/benchmarks/model_memory.py
+python -m fast.benchmarks.model_memory
 """
 
 import subprocess
 import sys
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 from scipy import ndimage, sparse, stats  # noqa: F401 (their loading is no part of a model)
 
 from optimist import MDP, make
-from optimist_core import mdp_size
-from optimist_core.environments import secretaries
+
+from .clock import status
 
 MODELS = [
     "garnet:states=2e5",
@@ -35,7 +35,7 @@ MODELS = [
 ]
 
 
-def builder(name):
+def builder(name: str) -> Callable[[], object]:
     if name == "grid":
         return lambda: make("grid:map=" + "/".join(["." * 500] * 500))
     if name == "dense":
@@ -51,17 +51,16 @@ def builder(name):
     return lambda: make(name)
 
 
-def status(field):
-    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+def measure(name: str) -> None:
+    build = builder(name)
+    estimates: list[tuple[int, float]] = []
 
-
-def measure(name):
-    build, estimates = builder(name), []
-
-    def record(_, needed):
+    def record(what: str, needed: float) -> None:
         estimates.append((status("VmSize") - before, needed))
 
-    mdp_size.require_memory = secretaries.require_memory = record
+    for module in list(sys.modules.values()):
+        if module.__name__.startswith("optimist") and "require_memory" in vars(module):
+            vars(module)["require_memory"] = record
     before = status("VmSize")
     build()
     peak = status("VmPeak") - before
@@ -74,4 +73,4 @@ if __name__ == "__main__":
         measure(sys.argv[1])
     else:
         for name in MODELS:
-            subprocess.run([sys.executable, __file__, name], check=True)
+            subprocess.run([sys.executable, "-m", __spec__.name, name], check=True)

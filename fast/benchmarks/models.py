@@ -1,15 +1,13 @@
 """Large models and the solver. Each function yields a table."""
 
 import functools
-import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-import peers
-from clock import seconds
+from numpy.typing import NDArray
 
 import optimist
 from optimist.names import as_algorithm
@@ -17,9 +15,12 @@ from optimist_fast.planners.evi import SWEEPS
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_verification.subjects import unscored_job
 
+from . import Table, peers
+from .clock import seconds, status
 
-def large():
-    """One run of 1e7 steps on a Garnet with 4 actions. Targets: under 1 GB, and a ratio of 15.
+
+def large() -> Table:
+    """One run of 1e7 steps on a Garnet with 4 actions.
 
     A sweep's cost is the time of the whole run over its sweeps. Memory is the process's peak.
     """
@@ -30,7 +31,7 @@ def large():
         yield algorithm, big[0], big[2], (big[0] / big[1]) / (small[0] / small[1])
 
 
-def _whole_run(name, states):
+def _whole_run(name: str, states: int) -> tuple[float, int, float]:
     algorithm, mdp = as_algorithm(name), optimist.garnet(states)
     optimist.run(algorithm, mdp, horizon=1, runs=1)
     run, start = (
@@ -39,15 +40,11 @@ def _whole_run(name, states):
     )
     sweeps = sum(run.learner.plan.tally[SWEEPS] for _ in run.episodes())
     # getrusage would give the parent's peak, if that is higher.
-    megabytes = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-    return time.process_time() - start, sweeps, megabytes
+    return time.process_time() - start, sweeps, status("VmHWM") / 2**20
 
 
-def solve():
-    """`solve` against relative value iteration in scipy.sparse and mdpsolver, gains to 1e-12.
-
-    Targets: 1 and 2 on the large Garnet, and 20 against the iteration on RiverSwim.
-    """
+def solve() -> Table:
+    """`solve` against relative value iteration in scipy.sparse and mdpsolver, gains to 1e-12."""
     yield "model", "ours, ms", "times faster than the iteration", "than mdpsolver"
     for name in ("garnet:states=100", "garnet:states=10000", "riverswim:states=1000"):
         mdp = optimist.make(name)
@@ -58,20 +55,20 @@ def solve():
         yield name, 1e3 * ours, plain / ours, _mdpsolver(mdp) / ours
 
 
-def _iteration(mdp):
+def _iteration(mdp: optimist.MDP) -> float:
     values = np.zeros(mdp.states)
     while True:
         worth = mdp.rewards + (mdp.transitions @ values).reshape(mdp.rewards.shape)
         best = functools.reduce(np.maximum, worth.T)  # much quicker than max over a short axis
         step, values = best - values, best - best[0]
         if np.ptp(step) < 2e-12:
-            return (step.min() + step.max()) / 2
+            return float(step.min() + step.max()) / 2
 
 
-def _mdpsolver(mdp):
+def _mdpsolver(mdp: optimist.MDP) -> Any:
     """Its best method, without the time to load the model. Each must find our policy."""
 
-    def nested(column):
+    def nested(column: NDArray[Any]) -> list[Any]:
         rows = [row.tolist() for row in np.split(column, mdp.transitions.indptr[1:-1])]
         return [rows[pair : pair + mdp.actions] for pair in range(0, len(rows), mdp.actions)]
 

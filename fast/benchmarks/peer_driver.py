@@ -9,12 +9,15 @@ import json
 import random
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 
-def timed(step, horizons, allowance):
-    seconds, played, start = [], 0, time.process_time()
+def timed(step: Callable[[], None], horizons: list[int], allowance: float) -> list[float | None]:
+    seconds: list[float | None] = []
+    played, start = 0, time.process_time()
     for horizon in horizons:
         while played < horizon:
             if time.process_time() - start > allowance:
@@ -26,13 +29,15 @@ def timed(step, horizons, allowance):
     return seconds
 
 
-def statisticalrl(name, transitions, rewards, horizons, allowance):
+def statisticalrl(
+    name: str, transitions: Any, rewards: Any, horizons: list[int], allowance: float
+) -> list[float | None]:
     module = importlib.import_module(f"statisticalrl_learners.MDPs_discrete.{name}")
     learner, state = getattr(module, name)(*np.shape(rewards), 0.05), 0
     edges = np.cumsum(transitions, axis=2)[..., :-1].tolist()
     learner.reset(state)
 
-    def step():
+    def step() -> None:
         nonlocal state
         action = learner.play(state)
         next_state = bisect.bisect(edges[state][action], random.random())
@@ -42,12 +47,12 @@ def statisticalrl(name, transitions, rewards, horizons, allowance):
     return timed(step, horizons, allowance)
 
 
-def smpybandits(means, horizons, allowance):
+def smpybandits(means: list[float], horizons: list[int], allowance: float) -> list[float | None]:
     # It looks for numba under a name that no longer exists, and is 4 to 12 times slower without.
     sys.modules["numba.decorators"] = importlib.import_module("numba")
     learner = importlib.import_module("SMPyBandits.Policies").klUCB(len(means))
 
-    def step():
+    def step() -> None:
         arm = learner.choice()
         learner.getReward(arm, float(random.random() < means[arm]))
 
@@ -57,8 +62,10 @@ def smpybandits(means, horizons, allowance):
     return timed(step, horizons, allowance)
 
 
-def mdpsolver(probabilities, successors, rewards, tolerance, policy):
-    def solve(method):
+def mdpsolver(
+    probabilities: Any, successors: Any, rewards: Any, tolerance: float, policy: list[int]
+) -> float:
+    def solve(method: dict[str, Any]) -> float:
         model = importlib.import_module("mdpsolver").model()
         model.mdp(rewards=rewards, tranMatProbs=probabilities, tranMatColumns=successors)
         start = time.process_time()
@@ -68,7 +75,8 @@ def mdpsolver(probabilities, successors, rewards, tolerance, policy):
         return seconds
 
     # Its "pi" is left out: it is slower than these on a Garnet, and far slower on RiverSwim.
-    methods = [{"algorithm": "vi"}] + [{"parIterLim": sweeps} for sweeps in (2, 5, 10, 20)]
+    methods: list[dict[str, Any]] = [{"algorithm": "vi"}]
+    methods += [{"parIterLim": sweeps} for sweeps in (2, 5, 10, 20)]
     unchecked = {"postProcessing": False, "makeFinalCheck": False}
     return min(solve(method | unchecked) for method in methods for _ in range(3))
 

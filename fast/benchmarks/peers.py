@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -16,16 +17,16 @@ REQUIREMENTS = {
 
 
 @functools.cache
-def python_of(peer):
+def python_of(peer: str) -> Path:
     folder = platformdirs.user_cache_path("optimist") / "peers" / peer
     python = folder / "bin" / "python"
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    install = [python, "-m", "pip", "install", "-qq", *REQUIREMENTS[peer]]
+    install = [str(python), "-m", "pip", "install", "-qq", *REQUIREMENTS[peer]]
     subprocess.run(install, check=True, stdout=sys.stderr)
     return python
 
 
-def ask(peer, **job):
+def ask(peer: str, **job: object) -> Any:
     done = subprocess.run(
         [python_of(peer), "-I", Path(__file__).with_name("peer_driver.py")],
         input=json.dumps({"peer": peer, **job}),

@@ -1,4 +1,6 @@
-"""The regret tables of docs/ucrl-mix.md:  python tests/benchmarks/ucrl_mix_regret.py"""
+"""The regret tables of docs/ucrl-mix.md: python -m fast.benchmarks.ucrl_mix_regret"""
+
+from typing import Any
 
 import click
 import numpy as np
@@ -6,6 +8,7 @@ from scipy import stats
 from tabulate import tabulate
 
 import optimist
+from optimist_core.arrays import Floats
 
 RIVALS = ("ucrl3", "ucrl3:planner=evi")
 NAMED = {
@@ -19,7 +22,7 @@ NAMED = {
 }
 
 
-def held_out():
+def held_out() -> dict[str, int]:
     """Twenty Garnets, from sparse to dense, that played no part in the design."""
     rng, models = np.random.default_rng(1), {}
     for seed in range(101, 121):
@@ -30,7 +33,7 @@ def held_out():
     return models
 
 
-def leaky(states):
+def leaky(states: int) -> optimist.MDP:
     """Two states hold all the reward, and each step leaks to each other state with chance 1e-4."""
     laws, rewards = np.zeros((states, 2, states)), np.zeros((states, 2))
     laws[:2, :, 1] = 0.5, 0.52
@@ -43,30 +46,30 @@ def leaky(states):
 LEAKY = {f"leaky, {states} states": leaky(states) for states in (30, 100, 300)}
 
 
-def with_bernoulli_rewards(models):
+def with_bernoulli_rewards(models: dict[str, int]) -> dict[str, int]:
     return {f"{name}{',' if ':' in name else ':'}noise=bernoulli": T for name, T in models.items()}
 
 
-def mean_regret(regrets):
+def mean_regret(regrets: Floats) -> str:
     low, high = stats.ttest_1samp(regrets, 0).confidence_interval()
     return f"{regrets.mean():,.0f} ± {(high - low) / 2:,.0f}"
 
 
-def ratio(ours, theirs):
+def ratio(ours: Floats, theirs: Floats) -> str:
     """The geometric mean over models of the ratio of mean regrets, for regrets [models, runs].
 
     Run i has the same random stream everywhere, so the bootstrap resamples whole columns.
     """
 
-    def of(runs):
-        return stats.gmean(ours[:, runs].mean(axis=1) / theirs[:, runs].mean(axis=1))
+    def of(runs: Any) -> float:
+        return float(stats.gmean(ours[:, runs].mean(axis=1) / theirs[:, runs].mean(axis=1)))
 
     runs = np.arange(ours.shape[1])
     low, high = stats.bootstrap([runs], of, method="percentile", rng=0).confidence_interval
     return f"{of(runs):.3f} ({low:.3f} to {high:.3f})"
 
 
-def table(models, runs, jobs):
+def table(models: dict[str, int], runs: int, jobs: int | None) -> str:
     rows, ours, theirs = [], [], []
     for name, horizon in models.items():
         model = LEAKY.get(name, name)
@@ -88,7 +91,7 @@ def table(models, runs, jobs):
 @click.option("--runs", default=50, type=click.IntRange(2))
 @click.option("--jobs", type=click.IntRange(1))
 @click.option("--only-leaky", is_flag=True)
-def main(runs, jobs, only_leaky):
+def main(runs: int, jobs: int | None, only_leaky: bool) -> None:
     click.echo(table(dict.fromkeys(LEAKY, 2 * 10**7), runs, jobs) + "\n")
     for models in () if only_leaky else (NAMED, held_out()):
         for rewarded in (models, with_bernoulli_rewards(models)):

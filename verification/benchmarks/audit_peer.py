@@ -1,13 +1,15 @@
 """Audit `statisticalrl-learners`, which runs in a virtual environment of its own.
 
-Usage: python tests/benchmarks/audit_peer.py PATH_OF_THAT_ENVIRONMENT'S_PYTHON
+Usage: python -m verification.benchmarks.audit_peer PATH_OF_THAT_ENVIRONMENT'S_PYTHON
 """
 
 import functools
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from optimist import audit
 
@@ -15,19 +17,19 @@ STATES, ACTIONS = 5, 2
 
 
 @functools.cache
-def server():
+def server() -> Any:
     """Started on first use, so in the process in which the audit calls its subject."""
-    command = [sys.argv[1], Path(__file__).with_name("audit_peer_server.py")]
+    command = [sys.argv[1], str(Path(__file__).with_name("audit_peer_server.py"))]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def ask(*request):
+def ask(*request: object) -> Any:
     print(json.dumps(request, default=lambda x: x.tolist()), file=server().stdin, flush=True)
     return json.loads(server().stdout.readline())
 
 
-def part(name, answer=list):
-    def call(*arguments):
+def part(name: str, answer: Callable[[Any], Any] = list) -> Callable[..., Any]:
+    def call(*arguments: object) -> Any:
         return answer(ask(name, *arguments))
 
     call.__name__ = name
@@ -35,28 +37,28 @@ def part(name, answer=list):
 
 
 class Remote:
-    def __init__(self, *description):
+    def __init__(self, *description: object) -> None:
         self.description = description
 
-    def reset(self, state):
-        self.last_step = None
+    def reset(self, state: int) -> None:
+        self.last_step: dict[str, object] | None = None
         ask("start", *self.description, state)
 
-    def play(self, state):
+    def play(self, state: int) -> int:
         action, self.episodes = ask("play", state, self.last_step)
-        return action
+        return int(action)
 
-    def update(self, *step):
+    def update(self, *step: float) -> None:
         self.last_step = {"step": step}
 
 
-def live(name, algorithm, states=STATES, exposed=True):
+def live(name: str, algorithm: str, states: int = STATES, exposed: bool = True) -> object:
     learner = type(name, (Remote,), {})(name, states, ACTIONS)
-    looks = {"episode": lambda it: it.episodes, "expose": lambda _: ask("expose")}
+    looks: dict[str, Any] = {"episode": lambda it: it.episodes, "expose": lambda _: ask("expose")}
     return audit.learner(learner, algorithm, states, ACTIONS, **(looks if exposed else {}))
 
 
-def reports():
+def reports() -> Iterator[object]:
     yield audit.maximiser(part("ucrl2_maximiser"), "l1")
     yield audit.maximiser(part("ucrl2b_maximiser"), "box")
     yield audit.maximiser(part("klucrl_maximiser"), "kl")

@@ -1,16 +1,19 @@
 """The long tables of docs/audit.md.
 
-Run from the repository's root: python -m tests.benchmarks.audit_tables TABLE
+Run from the repository's root: python -m verification.benchmarks.audit_tables TABLE
 """
 
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from tabulate import tabulate
+from tests.verification.audit import zoo
+from tests.verification.audit.faults import FAULTS, live_audit, trace_audit, write_run
 
 import optimist
 from optimist import audit
@@ -20,8 +23,7 @@ from optimist_core.algorithms.span_bounded import SpanBounded
 from optimist_verification.audit.traces.power import SCALES
 from optimist_verification.subjects import variants_of
 
-from ..audit import zoo
-from ..audit.faults import FAULTS, live_audit, trace_audit, write_run
+Table = Iterator[tuple[object, ...]]
 
 MARKS = {"faulty": "caught", "consistent": "missed", "inconclusive": "undecided"}
 RIVERS = {name: optimist.riverswim(variant=name) for name in ("osband", "bourel")}
@@ -31,7 +33,7 @@ WRITTEN_TWICE = [
 ]
 
 
-def faults():
+def faults() -> Table:
     yield "fault", "part", "live", "live, exposed", "trace"
     for fault in FAULTS.values():
         reports = [fault.part() if fault.part else None, None, None, None]
@@ -44,7 +46,7 @@ def faults():
         yield fault.what, *(MARKS[report.verdict] if report else "-" for report in reports)
 
 
-def detection():
+def detection() -> Table:
     yield "algorithm", "model", *(f"× {scale:g}" for scale in SCALES)
     groups = {f"RiverSwim, {name}": [river] * 10 for name, river in RIVERS.items()}
     for algorithm in ("ucrl2", "ucrl3"):
@@ -54,7 +56,7 @@ def detection():
         yield algorithm, "live audit", *(MARKS[report.verdict] for report in live)
 
 
-def _rate(algorithm, models, scale):
+def _rate(algorithm: str, models: list[optimist.MDP], scale: float) -> str:
     verdicts = Counter(
         trace_audit(algorithm, mdp, 10**5, seed, scale=scale).verdict
         for seed, mdp in enumerate(models)
@@ -63,7 +65,7 @@ def _rate(algorithm, models, scale):
     return f"{verdicts['faulty']}/{len(models)}{undecided}"
 
 
-def alarms(runs=1000):
+def alarms(runs: int = 1000) -> Table:
     yield (
         "algorithm",
         "runs",
@@ -74,7 +76,7 @@ def alarms(runs=1000):
         "faulty",
     )
     models = [*RIVERS.values(), *GARNETS[:3], optimist.garnet(3, 3, 2), optimist.garnet(4, 2, 1)]
-    tallies = {}
+    tallies: dict[str, Counter[str]] = {}
     for seed in range(runs):
         rng = np.random.default_rng(seed)
         algorithm, habits = WRITTEN_TWICE[seed % len(WRITTEN_TWICE)], zoo.Habits.drawn(rng)
@@ -89,7 +91,7 @@ def alarms(runs=1000):
         yield name, *(tally[key] for key in keys)
 
 
-def speed():
+def speed() -> Table:
     yield "algorithm", "model", "verdict", "CPU seconds, with reading the file"
     for algorithm in WRITTEN_TWICE:
         for name in ("riverswim:states=25", "garnet:states=25,actions=4"):

@@ -23,7 +23,7 @@ import pytest
 from optimist_verification import claim
 from optimist_verification.verify import all_claims
 
-Send = Callable[[Any], Any]
+Send = Callable[[Any], object]
 Check = Callable[[Any], object]
 Draw = Callable[[Check], object]
 

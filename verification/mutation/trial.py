@@ -58,7 +58,7 @@ class Trials:
     def _run(self, mutant: Mutant, queue: list[Judge], seconds: float) -> list[str]:
         """An outcome for each judge that had its turn. Only the last can be a kill."""
 
-        def work(send: Send) -> None:
+        def work(send: Send) -> object:
             try:
                 self.planter.plant(mutant)
             except (ArithmeticError, TypeError, ValueError):  # a constant that cannot be computed
