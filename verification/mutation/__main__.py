@@ -4,12 +4,16 @@ import os
 
 os.environ |= {"NUMBA_DISABLE_JIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 
+import functools
 import gc
 import importlib
+import multiprocessing
 import random
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from typing import Any
 
 import click
 import cvxpy
@@ -22,6 +26,8 @@ from .mutants import Mutant
 from .planting import Planter
 from .report import report
 from .trial import Trials
+
+_TASKS: list[Callable[[], Any]] = []
 
 
 @click.command()
@@ -64,15 +70,26 @@ class _Session:
         tests = {test.nodeid: test for test in session.items if scope.may_judge(test)}
         files = {str(path): name for name, path in scope.numerical_files().items()}
         gc.freeze()
-        found = [
-            one for test in tqdm(tests.values(), "tests") for one in judges.survey(test, files)
-        ]
+        surveys = _on_all_cores(lambda test: judges.survey(test, files), [*tests.values()], "tests")
+        found = [judges.with_shared_lines(judge) for survey in surveys for judge in survey]
         used = len({judge.test for judge in found})
         click.echo(f"{len(found)} judges come from {used} of {len(tests)} tests and claims.")
         trials = Trials(found, tests, planter, self.seconds)
         gc.freeze()
-        self.outcomes = {mutant: trials.outcome(mutant) for mutant in tqdm(self.mutants, "mutants")}
+        outcomes = _on_all_cores(trials.outcome, self.mutants, "mutants")
+        self.outcomes = dict(zip(self.mutants, outcomes, strict=True))
         return True
+
+
+def _on_all_cores(work: Callable[[Any], Any], items: list[Any], label: str) -> Iterator[Any]:
+    """The workers inherit their tasks by forking, because tests cannot be pickled."""
+    _TASKS[:] = [functools.partial(work, item) for item in items]
+    with multiprocessing.get_context("fork").Pool() as pool:
+        yield from tqdm(pool.imap(_do_task, range(len(items))), label, len(items))
+
+
+def _do_task(index: int) -> Any:
+    return _TASKS[index]()
 
 
 def _load_everything() -> None:

@@ -117,10 +117,10 @@ def allow(seconds: float) -> None:
 def survey(item: pytest.Item, files: dict[str, str]) -> list[Judge]:
     """The judges in a test. None are taken from a test that fails."""
     messages, _ = in_child(lambda send: _Survey(item, files, send).run())
-    return [] if None in messages else [_with_shared_lines(judge) for judge in messages]
+    return [] if None in messages else messages
 
 
-def _with_shared_lines(judge: Judge) -> Judge:
+def with_shared_lines(judge: Judge) -> Judge:
     """Thousands of judges run the same lines, and a small process is quicker to fork."""
     return replace(judge, lines=frozenset(_LINES.setdefault(line, line) for line in judge.lines))
 
