@@ -1,10 +1,8 @@
 """Questions about a model whose transitions and rewards are known."""
 
-import importlib
 import math
 import os
-from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field, SkipValidation
@@ -18,6 +16,7 @@ from optimist_core.mdp import MDP
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE
 from optimist_core.options import Whole, checked
 from optimist_core.solution import Diameters, Evaluation, Iterates, Solution
+from optimist_fast.solvers import distances, iteration, optimal, policies, structure
 
 if TYPE_CHECKING:
     from optimist_verification.exact.checker import ExactSolution
@@ -43,7 +42,11 @@ def finite_model(mdp: Model | ContinuousMDP) -> MDP:
 @checked
 def solve(mdp: Model, engine: Engine = "fast") -> Solution:
     """The optimal gain and bias of each state, a policy that has both, and each action's gap."""
-    return cast(Solution, _twin(engine, "optimal").solve(finite_model(mdp)))
+    if engine == "reference":
+        from optimist_reference.solvers import optimal as reference
+
+        return reference.solve(finite_model(mdp))
+    return optimal.solve(finite_model(mdp))
 
 
 def solve_exactly(mdp: Model) -> "ExactSolution":
@@ -58,7 +61,11 @@ def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
     """Gain, bias and stationary distribution of actions [S] or action probabilities [S, A]."""
     mdp = finite_model(mdp)
     probabilities = _action_probabilities(mdp, policy)
-    return cast(Evaluation, _twin(engine, "policies").evaluate(mdp, probabilities))
+    if engine == "reference":
+        from optimist_reference.solvers import policies as reference
+
+        return reference.evaluate(mdp, probabilities)
+    return policies.evaluate(mdp, probabilities)
 
 
 @checked
@@ -71,13 +78,21 @@ def value_iteration(
         raise InputError(
             f"sweeps × states should be at most {MAX_ITERATE_VALUES:,}, got {sweeps} × {mdp.states}"
         )
-    return cast(Iterates, _twin(engine, "iteration").value_iteration(mdp, sweeps))
+    if engine == "reference":
+        from optimist_reference.solvers import iteration as reference
+
+        return reference.value_iteration(mdp, sweeps)
+    return iteration.value_iteration(mdp, sweeps)
 
 
 @checked
 def is_communicating(mdp: Model, engine: Engine = "fast") -> bool:
     """Whether every state can reach every other under some policy."""
-    return bool(_twin(engine, "structure").is_communicating(finite_model(mdp)))
+    if engine == "reference":
+        from optimist_reference.solvers import structure as reference
+
+        return reference.is_communicating(finite_model(mdp))
+    return structure.is_communicating(finite_model(mdp))
 
 
 def diameter(mdp: Model, engine: Engine = "fast") -> float:
@@ -89,7 +104,11 @@ def diameter(mdp: Model, engine: Engine = "fast") -> float:
 @checked
 def diameters(mdp: Model, engine: Engine = "fast") -> Diameters:
     """The diameter together with the local diameters, at one shortest-path problem per state."""
-    return cast(Diameters, _twin(engine, "distances").diameters(finite_model(mdp)))
+    if engine == "reference":
+        from optimist_reference.solvers import distances as reference
+
+        return reference.diameters(finite_model(mdp))
+    return distances.diameters(finite_model(mdp))
 
 
 def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
@@ -98,9 +117,10 @@ def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
     work = mdp.states * mdp.transitions.nnz
     if work > QUICK_WORK[engine]:
         return None
-    options = {"decimals": work <= QUICK_WORK["fast in decimals"]} if engine == "fast" else {}
     try:
-        return cast(Diameters, _twin(engine, "distances").diameters(mdp, **options))
+        if engine == "reference":
+            return diameters(mdp, engine)
+        return distances.diameters(mdp, decimals=work <= QUICK_WORK["fast in decimals"])
     except PlanningError:
         return None
 
@@ -108,7 +128,11 @@ def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
 @checked
 def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
-    return cast(Floats, _twin(engine, "distances").effective_support(finite_model(mdp)))
+    if engine == "reference":
+        from optimist_reference.solvers import distances as reference
+
+        return reference.effective_support(finite_model(mdp))
+    return distances.effective_support(finite_model(mdp))
 
 
 @checked
@@ -118,10 +142,6 @@ def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colou
     Different actions get different colours, unless `across_actions` is set.
     """
     return colouring.exact_colouring(finite_model(mdp), across_actions)
-
-
-def _twin(engine: Engine, topic: str) -> ModuleType:
-    return importlib.import_module(f"optimist_{engine}.solvers.{topic}")
 
 
 def _action_probabilities(mdp: MDP, policy: object) -> Floats:

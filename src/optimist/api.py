@@ -14,15 +14,15 @@ from optimist.analysis import (
 )
 from optimist.custom.coverage import check_coverage
 from optimist.custom.stepping import Learner
+from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment, run
 from optimist.io.grids import read_grid
 from optimist.io.traces import Trace, read_trace
 from optimist.names import make
-from optimist.reporting.methods import methods
 from optimist.reporting.result import Result
 from optimist.reporting.results import Results
+from optimist.storage.methods import methods
 from optimist.storage.reading import load
-from optimist.storage.rerunning import rerun
 from optimist_core.algorithms.bandits import (
     KLUCB,
     UCB,

@@ -13,15 +13,11 @@ from pydantic import Field
 from tqdm import tqdm
 
 from optimist.analysis import Model, finite_model
-from optimist.experiments.settings import Settings
 from optimist.names import as_algorithm
-from optimist_core import mdp_input
-from optimist_core.algorithms.bandits import Bandit
-from optimist_core.algorithms.base import Algorithm, Episodic
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.span_bounded import UCCRL
-from optimist_core.colouring import Colouring
+from optimist.settings import Settings
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
+from optimist_core.make_task import make_task
 from optimist_core.mdp import MDP
 from optimist_core.mdp_input import Labels
 from optimist_core.options import Seed, Whole, checked
@@ -151,9 +147,7 @@ def learner(
         raise InputError("expose needs episode, which says when to look, but got none")
     chosen = as_algorithm(algorithm)
     task = _task(chosen, (states, actions), delta, steps, reward_range, available, holder)
-    return audit_live(
-        Subject(subject, episode, expose), chosen, _informed(chosen, task), seed, timeout
-    )
+    return audit_live(Subject(subject, episode, expose), chosen, task, seed, timeout)
 
 
 @checked
@@ -185,8 +179,8 @@ def trace(
         reward_range = model.reward_range if reward_range is None else reward_range
         available = model.available if available is None else available
     ends = (0, 1) if reward_range is None else reward_range
-    task = _task(chosen, shape, delta, 1 if horizon is None else horizon, ends, available, holder)
-    task = _informed(chosen, task) if model is None else chosen.inform(task, model)
+    told = 1 if horizon is None else horizon
+    task = _task(chosen, shape, delta, told, ends, available, holder, model)
     if isinstance(steps, str | os.PathLike):
         checked_steps = _from_file(steps, task, model)
     else:
@@ -208,32 +202,16 @@ def _task(
     reward_range: Any,
     available: Any,
     holder: tuple[float, float] | None,
+    model: MDP | None = None,
 ) -> Task:
     settings = Settings(horizon=horizon, runs=1, seed=0, delta=delta, engine="fast", jobs=1)
     if shape[0] * shape[1] > MAX_PAIRS:
         raise InputError(f"states × actions should be at most {MAX_PAIRS:,}, got {shape}")
-    if isinstance(algorithm, Bandit) and shape[0] > 1:
-        raise InputError(f"{algorithm.name} is a bandit rule and needs one state, got {shape[0]}")
-    if isinstance(algorithm, UCCRL) != (holder is not None):
+    if algorithm.continuous != (holder is not None):
         raise InputError(f"uccrl, and no other algorithm, needs holder, got {holder}")
-    colouring = algorithm.colouring if isinstance(algorithm, ColoredUCRL2) else None
-    if isinstance(colouring, Colouring) and colouring.colours.shape != shape:
-        raise InputError(f"colours should have shape {shape}, got {colouring.colours.shape}")
-    mask = mdp_input.action_mask(available, shape)
-    mdp_input.require_actions(mask, range(shape[0]))
-    task = Task(mask, mdp_input.stated_range(reward_range), settings.delta, settings.horizon)
-    return task if holder is None else replace(task, holder=holder)
-
-
-def _informed(algorithm: Algorithm, task: Task) -> Task:
-    """With what the algorithm is told, when there is no model to take it from."""
-    if isinstance(algorithm, Episodic) and algorithm.known_rewards:
-        raise InputError("known_rewards needs a trace with its model, but got no model")
-    if not isinstance(algorithm, ColoredUCRL2):
-        return task
-    if isinstance(algorithm.colouring, str):
-        raise InputError(f"{algorithm.name} needs a colouring or a model, but got neither")
-    return replace(task, colouring=algorithm.colouring)
+    return make_task(
+        algorithm, shape, settings.horizon, settings.delta, reward_range, available, model, holder
+    )
 
 
 def _columns(steps: Any) -> Mapping[str, Any]:

@@ -56,6 +56,7 @@ def _from_gymnasium(text: str) -> MDP:
 
 
 def as_algorithm(algorithm: str | Algorithm) -> Algorithm:
+    """The built-in algorithm that a name with options describes, or the algorithm given."""
     if isinstance(algorithm, Algorithm):
         return algorithm
     if not isinstance(algorithm, str):

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from optimist.cli.notices import notices
+from optimist.cli.run import json_option, quiet_option
 
 STATUS = {"consistent": 0, "faulty": 1, "inconclusive": 3}
 
@@ -24,9 +25,14 @@ STATUS = {"consistent": 0, "faulty": 1, "inconclusive": 3}
 @click.option("--available", metavar="FILE", help="A JSON table [S][A] of true and false.")
 @click.option("--colouring", metavar="FILE", help="JSON with colours, neighbours and support.")
 @click.option("--holder", metavar="L ALPHA", type=float, nargs=2, help="For uccrl.")
-@click.option("--env", help="A model that gives the range, actions, colouring and known rewards.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.option("--quiet", is_flag=True, help="Show no progress.")
+@click.option(
+    "--env",
+    "model",
+    metavar="ENV",
+    help="A model that gives the range, actions, colouring and known rewards.",
+)
+@json_option
+@quiet_option
 @click.pass_context
 def command(
     context: click.Context,
@@ -35,7 +41,6 @@ def command(
     algorithm: str,
     available: str | None,
     colouring: str | None,
-    env: str | None,
     as_json: bool,
     quiet: bool,
     **options: Any,
@@ -46,14 +51,12 @@ def command(
     Exit status: 0 consistent, 1 faulty, 2 bad input, 3 inconclusive.
     """
     from optimist import audit
-    from optimist.names import make_finite
 
     with notices(quiet):
         report = audit.trace(
             trace,
             algorithm if colouring is None else _coloured(algorithm, colouring),
             available=None if available is None else _read_json(available),
-            model=None if env is None else make_finite(env),
             progress=not quiet,
             **options,
         )
@@ -63,13 +66,12 @@ def command(
 
 def _coloured(algorithm: str, path: str) -> object:
     from optimist.names import as_algorithm
-    from optimist_core.algorithms.coloured import ColoredUCRL2
     from optimist_core.colouring import Colouring
     from optimist_core.errors import InputError
 
     chosen, tables = as_algorithm(algorithm), _read_json(path)
-    if not isinstance(chosen, ColoredUCRL2):
-        raise InputError(f"only {ColoredUCRL2.name} takes a colouring, got {chosen.name}")
+    if not chosen.pools_samples:
+        raise InputError(f"{chosen.name} does not pool samples, so it takes no colouring")
     keys = set(tables) if isinstance(tables, dict) else set()
     if not {"colours"} <= keys <= {"colours", "neighbours", "support"}:
         raise InputError(

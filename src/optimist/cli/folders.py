@@ -46,7 +46,7 @@ def plot(folder: str, files: tuple[str, ...], **options: Any) -> None:
 @folder_argument
 def methods(folder: str) -> None:
     """Print the methods paragraph of a results folder."""
-    from optimist.reporting import methods
+    from optimist.storage import methods
 
     click.echo(methods.methods(folder))
 
@@ -70,9 +70,9 @@ def rerun(context: click.Context, /, as_json: bool, quiet: bool, **options: Any)
 
     Exits with 1 if a number differs, and otherwise with 3 if something could not be checked.
     """
-    from optimist.storage import rerunning
+    from optimist.experiments import rerunning
 
     report = rerunning.rerun(**options, progress=not quiet)
     click.echo(json.dumps({"confirmed": report.confirmed, **asdict(report)}) if as_json else report)
-    differs = any(cell.difference for cell in report.comparisons)
+    differs = any(case.difference for case in report.comparisons)
     context.exit(0 if report.confirmed else 1 if differs else 3)

@@ -1,7 +1,7 @@
 """`optimist reproduce`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,9 +19,7 @@ GRID = Path(__file__).with_name("ucrl3-talk.toml")
 @jobs_option
 @scheduler_option
 @quiet_option
-def command(
-    out: str, runs: str | None, jobs: str | None, scheduler: str | None, quiet: bool
-) -> None:
+def command(out: str, runs: str | None, quiet: bool, **options: Any) -> None:
     """Run the experiments of the UCRL3 talk, and draw DIR/regret.pdf and DIR/regret.png.
 
     UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two RiverSwims, a Garnet and two gridworlds. This
@@ -29,11 +27,11 @@ def command(
     """
     from optimist.io.grids import read_grid
 
-    options = read_grid(GRID) | {"jobs": jobs} | ({} if runs is None else {"runs": runs})
+    options |= read_grid(GRID) | {"out": out} | ({} if runs is None else {"runs": runs})
 
     def show(results: "Results") -> None:
         click.echo(results.table("markdown"))
         if results:
             results.plot(Path(out, "regret.pdf"), Path(out, "regret.png"), log_y=True)
 
-    run_grid(options, show, quiet, out, scheduler)
+    run_grid(options, show, quiet)

@@ -18,7 +18,7 @@ jobs_option = click.option(
     "--jobs", metavar="N", help="Threads of the fast engine.  [default: all cores]"
 )
 scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Play the runs on this Dask cluster."
+    "--scheduler", "executor", metavar="ADDRESS", help="Play the runs on this Dask cluster."
 )
 reward_range_option = click.option(
     "--reward-range",
@@ -56,16 +56,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 @quiet_option
 @click.pass_context
 def command(
-    context: click.Context,
-    /,
-    grid: str | None,
-    out: str | None,
-    scheduler: str | None,
-    trace: str | None,
-    certify: bool,
-    as_json: bool,
-    quiet: bool,
-    **options: Any,
+    context: click.Context, /, grid: str | None, as_json: bool, quiet: bool, **options: Any
 ) -> None:
     """Run algorithms on models and report their regret.
 
@@ -88,26 +79,17 @@ def command(
     def show(results: "Results") -> None:
         click.echo(json.dumps(_report(results)) if as_json else results.table())
 
-    run_grid(options, show, quiet, out, scheduler, trace, certify)
+    run_grid(options, show, quiet)
 
 
-def run_grid(
-    options: dict[str, Any],
-    show: Callable[["Results"], None],
-    quiet: bool,
-    out: str | None,
-    scheduler: str | None,
-    trace: str | None = None,
-    certify: bool = False,
-) -> None:
+def run_grid(options: dict[str, Any], show: Callable[["Results"], None], quiet: bool) -> None:
     """If some runs fail, the others are shown before the error is."""
-    from optimist.experiments.failures import FailedRunsError
-    from optimist.experiments.plan import plan
-    from optimist.experiments.run import run_cells
+    from optimist.experiments.run import experiment
+    from optimist.reporting.failures import FailedRunsError
 
     try:
         with notices(quiet):
-            results = run_cells(plan(**options), not quiet, out, scheduler, certify, trace)
+            results = experiment(**options, progress=not quiet)
     except FailedRunsError as error:
         show(error.results)
         raise
@@ -119,14 +101,14 @@ def _report(results: "Results") -> dict[str, object]:
     entries = [_as_json(result) for result in results]
     missing = [
         {
-            "label": cell.label,
-            "environment": cell.environment,
-            "horizon": cell.settings.horizon,
-            "reason": cell.reason,
+            "label": case.label,
+            "environment": case.environment,
+            "horizon": case.settings.horizon,
+            "reason": case.reason,
         }
-        for cell in results.missing
+        for case in results.missing
     ]
-    asked = [result.settings for result in results] + [cell.settings for cell in results.missing]
+    asked = [result.settings for result in results] + [case.settings for case in results.missing]
     settings = max(asked, key=lambda settings: settings.runs)
     report = {"environment": None, **settings.model_dump(exclude={"jobs"})}
     for key in ("environment", "horizon", "reward_range"):

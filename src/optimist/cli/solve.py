@@ -260,7 +260,7 @@ def _table(columns: dict[str, list[Any]]) -> str:
 
     rows = list(zip(*columns.values(), strict=True))
     # A label such as 1e3 or 0.10 is not to be rewritten as a number.
-    texts = [place for place, cell in enumerate(rows[0]) if isinstance(cell, str)]
+    texts = [place for place, entry in enumerate(rows[0]) if isinstance(entry, str)]
     text = tabulate(rows[:SHOWN_ROWS], list(columns), floatfmt=".6g", disable_numparse=texts)
     hidden = len(rows) - SHOWN_ROWS
     return f"{text}\n… and {hidden:,} more; --json gives them all" if hidden > 0 else text

@@ -30,6 +30,7 @@ Memo = dict[int, Any]
 
 
 def copy_for_run(learner: Any, rng: np.random.Generator) -> Any:
+    """A deep copy whose random generators are derived from `rng`."""
     direct = getattr(learner, "__dict__", {}).values()
     memo = {
         id(old): ON_THE_RUNS_STREAM[type(old)](rng)

@@ -5,13 +5,11 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from optimist.custom.kinds import try_out
 from optimist.custom.loading import AlgorithmLike, resolve
-from optimist.experiments.jobs import require_playable
-from optimist.experiments.reward_ranges import shown
-from optimist.experiments.settings import Settings, require_at_most
 from optimist.names import make_finite
-from optimist_core.algorithms.base import Optimistic
-from optimist_core.algorithms.span_bounded import UCCRL
+from optimist.reward_ranges import shown
+from optimist.settings import Settings, require_at_most
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 
@@ -66,7 +64,7 @@ def check_coverage(
     from optimist_verification.subjects import unscored_job
 
     chosen = resolve(algorithm)
-    if not isinstance(chosen, Optimistic) or not chosen.has_sets or isinstance(chosen, UCCRL):
+    if not chosen.has_sets or chosen.continuous:
         raise InputError(f"coverage needs confidence sets on a finite model, unlike {chosen}")
     asked = Settings(horizon=horizon, runs=runs, seed=seed, delta=delta, engine="fast", jobs=1)
     jobs = []
@@ -75,7 +73,7 @@ def check_coverage(
         work = asked.horizon * model.states**2 * model.actions
         require_at_most("horizon × states² × actions", work, MAX_WORK)
         jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
-        require_playable(jobs[-1], "fast")
+        try_out(chosen, jobs[-1], "fast")
     misses = tuple(count_misses(job, asked.runs) for job in jobs)
     low, high = clopper_pearson(max(misses), asked.runs, RISK)
     verdict: Verdict = (

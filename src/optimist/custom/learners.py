@@ -7,11 +7,13 @@ import random
 import threading
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from optimist.custom.copying import argument_for_run, copy_for_run
+from optimist.custom.kinds import python_run, try_out
+from optimist.settings import Engine
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 from optimist_core.job import Job
@@ -29,6 +31,7 @@ class OwnLearner(Algorithm):
     """A learner written in plain Python."""
 
     name = "own-learner"
+    plain_python: ClassVar[bool] = True
     source: Any
     """A class or a function that makes a learner, or a learner to copy for each run."""
 
@@ -45,18 +48,22 @@ class OwnLearner(Algorithm):
 
 
 def is_learner(candidate: object) -> bool:
+    """Whether it has `reset`, `play` and `update`."""
     return all(callable(getattr(candidate, method, None)) for method in METHODS)
 
 
+@python_run.register(OwnLearner)
 @contextlib.contextmanager
-def reference_run(job: Job, index: int) -> Iterator[Run]:
-    """A run in plain Python, of the user's learner or of the reference's."""
-    if not isinstance(job.algorithm, OwnLearner):
-        yield Run(job, index)
-        return
+def _own_run(algorithm: OwnLearner, job: Job, index: int) -> Iterator[Run]:
     rng = job.learner_stream(index)
     with _seeding_globals(rng.spawn(1)[0]):
-        yield Run(job, index, _Watched(_make(job.algorithm, job, rng), job))
+        yield Run(job, index, _Watched(_make(algorithm, job, rng), job))
+
+
+@try_out.register
+def _try_learner(algorithm: OwnLearner, job: Job, engine: Engine) -> None:
+    with _own_run(algorithm, job, 0):
+        pass
 
 
 def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
@@ -94,6 +101,7 @@ def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
 
 
 def with_options(source: Any, options: dict[str, object]) -> OwnLearner:
+    """The algorithm whose learners `source` makes, given these keyword arguments."""
     if options:
         parameters = inspect.signature(source).parameters if callable(source) else {}
         if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):

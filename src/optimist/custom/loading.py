@@ -29,6 +29,7 @@ IN_A_MODULE = re.compile(r"(?P<place>\w+(\.\w+)*):(?P<member>\w+(:.*)?)", re.DOT
 
 
 def resolve(algorithm: AlgorithmLike) -> Algorithm:
+    """A built-in algorithm, or the user's own from a file, a module or an object."""
     if not isinstance(algorithm, str):
         return _adopt(algorithm)
     if algorithm.partition(":")[0].strip() not in ALGORITHMS:

@@ -5,15 +5,11 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist.experiments.settings import MAX_REFERENCE_ENTRIES, Settings
 from optimist.names import as_algorithm
-from optimist_core import mdp_input
-from optimist_core.algorithms.bandits import Bandit
-from optimist_core.algorithms.base import Algorithm, Episodic
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.span_bounded import UCCRL
+from optimist.settings import Settings, require_room_in_reference
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
-from optimist_core.task import Task
+from optimist_core.make_task import make_task
 from optimist_reference.learners import make_learner
 from optimist_reference.runner import Agent
 
@@ -42,10 +38,9 @@ class Learner:
             horizon=horizon, runs=1, seed=seed, delta=delta, engine="reference", jobs=1
         )
         _require_playable(chosen, states, actions)
-        mask = mdp_input.action_mask(available, (states, actions))
-        mdp_input.require_actions(mask, range(states))
-        ends = mdp_input.stated_range(reward_range)
-        self.task = Task(mask, ends, settings.delta, settings.horizon)
+        self.task = make_task(
+            chosen, (states, actions), settings.horizon, settings.delta, reward_range, available
+        )
         # A child stream, as an environment given the same seed draws from the parent.
         [rng] = np.random.default_rng(settings.seed).spawn(1)
         self._agent: Agent = make_learner(chosen, self.task, rng)
@@ -57,9 +52,11 @@ class Learner:
         self._was_reset = True
 
     def play(self, state: int) -> int:
+        """The action to take in this state."""
         return self._started().play(_index("state", state, self.task.states))
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> None:
+        """Tell the learner what the action led to."""
         low, high = self.task.reward_range
         if not low <= reward <= high:
             raise InputError(f"reward should be in reward_range [{low:g}, {high:g}], got {reward}")
@@ -79,14 +76,8 @@ def _require_playable(algorithm: Algorithm, states: int, actions: int) -> None:
     for name, size in (("states", states), ("actions", actions)):
         if not isinstance(size, Integral) or size < 1:
             raise InputError(f"{name} should be a whole number of at least 1, got {size!r}")
-    if (entries := int(states) ** 2 * int(actions)) > MAX_REFERENCE_ENTRIES:
-        raise InputError(
-            f"states² × actions should be at most {MAX_REFERENCE_ENTRIES:,}, got {entries:,}"
-        )
-    if isinstance(algorithm, Bandit) and states > 1:
-        raise InputError(f"{algorithm.name} is a bandit rule and needs one state, got {states}")
-    knows_rewards = isinstance(algorithm, Episodic) and algorithm.known_rewards
-    if knows_rewards or isinstance(algorithm, ColoredUCRL2 | UCCRL):
+    require_room_in_reference(int(states), int(actions))
+    if algorithm.needs_model:
         raise InputError(f"{algorithm} needs a model, and a stepped learner has none")
 
 

@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from optimist.experiments.batches import Batch
+from optimist.cases import Batch, Case
 from optimist.experiments.engines import progress_bar
-from optimist.experiments.plan import Cell
 from optimist_core.errors import InputError, OptimistError
 from optimist_verification import certificates
 from optimist_verification.claim import Refuted
 
 
-def require_certifiable(cell: Cell) -> None:
-    if cell.settings.engine != "fast":
-        raise InputError(f"certificates are for the fast engine, got {cell.settings.engine!r}")
-    certificates.require_certifiable(cell.job)
+def require_certifiable(case: Case) -> None:
+    """Refuse, before any run, a case whose plans have no certificates."""
+    if case.settings.engine != "fast":
+        raise InputError(f"certificates are for the fast engine, got {case.settings.engine!r}")
+    certificates.require_certifiable(case.job)
 
 
-def certify_runs(cell: Cell, whole: Batch, progress: bool) -> float:
+def certify_runs(case: Case, whole: Batch, progress: bool) -> float:
     """The largest certified shortfall of any plan, per step and in the model's reward units.
 
     Each run is played again here, so runs from a folder or a cluster are covered too.
     """
-    job, horizon, shortfall = cell.job, cell.settings.horizon, 0.0
-    with progress_bar(f"certifying {cell.label}", len(whole.run) * horizon, progress) as bar:
+    job, horizon, shortfall = case.job, case.settings.horizon, 0.0
+    with progress_bar(f"certifying {case.label}", len(whole.run) * horizon, progress) as bar:
         for index in whole.run.tolist():
-            failure = f"the certificate of run {index} on {cell.environment} failed"
+            failure = f"the certificate of run {index} on {case.environment} failed"
             try:
                 summary = certificates.certify_run(job, index)
             except Refuted as fault:
@@ -34,7 +34,7 @@ def certify_runs(cell: Cell, whole: Batch, progress: bool) -> float:
                 record.visits, whole.visits[index]
             ):
                 raise OptimistError(
-                    f"{failure}: {cell.label} played otherwise when it was certified"
+                    f"{failure}: {case.label} played otherwise when it was certified"
                 )
             bar.update(horizon)
     return shortfall

@@ -12,20 +12,21 @@ from typing import cast
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from optimist.experiments.batches import Batch, bytes_per_run
-from optimist.experiments.engines import Played, most_runs_in_a_batch, play, progress_bar
-from optimist.experiments.failures import FailedRunsError
+from optimist.cases import Batch, Case
+from optimist.experiments.engines import most_runs_in_a_batch, play, progress_bar
 from optimist.experiments.memory import playing_bytes
-from optimist.experiments.plan import Cell
-from optimist.storage.workers import ImportedCode, imported_code, require_same_code
+from optimist.experiments.workers import ImportedCode, imported_code, require_same_code
+from optimist.reporting.failures import FailedRunsError, Failure
 from optimist.versions import differences, installed_versions
 from optimist_core.errors import InputError, OptimistError
 from optimist_core.memory import require_memory
 
-MAX_TASKS_PER_CELL = 1000
+MAX_TASKS_PER_CASE = 1000
 MAX_TASKS_OUT, MIN_TASKS_OUT, MAX_BYTES_OUT = 4096, 16, 2**30
 """A task carries its model there and its numbers back, so large ones are sent fewer at a time."""
 SECONDS_TO_CONNECT = 10
+
+Played = tuple[Batch | None, list[Failure]]
 
 
 @contextlib.contextmanager
@@ -57,34 +58,35 @@ def connected(executor: Executor | str) -> Iterator[Executor]:
 
 
 def play_on(
-    executor: Executor, wanted: Mapping[Cell, Sequence[int]], progress: bool
-) -> Generator[tuple[Cell, Batch], None, None]:
+    executor: Executor, wanted: Mapping[Case, Sequence[int]], progress: bool
+) -> Generator[tuple[Case, Batch], None, None]:
     """Yield batches in the order in which they finish. FailedRunsError may follow the last."""
     # As bytes, since an executor's own pickler may not know a class from a file or a notebook.
-    packed = {cell: cloudpickle.dumps(cell) for cell in wanted}
-    code = {cell: imported_code(cell) for cell in wanted}
-    largest = max((len(packed[c]) + _reply_bytes(c, runs) for c, runs in wanted.items()), default=1)
+    packed = {case: cloudpickle.dumps(case) for case in wanted}
+    code = {case: imported_code(case) for case in wanted}
+    replies = {c: _runs_per_task(c, runs) * c.bytes_per_run for c, runs in wanted.items()}
+    largest = max((len(packed[case]) + replies[case] for case in wanted), default=1)
     room = min(MAX_TASKS_OUT, max(MIN_TASKS_OUT, MAX_BYTES_OUT // largest))
     tasks, versions = _tasks(wanted), installed_versions()
-    out: dict[Future[Played], tuple[Cell, int]] = {}
+    out: dict[Future[Played], tuple[Case, int]] = {}
     failures = []
     finished: queue.SimpleQueue[Future[Played]] = queue.SimpleQueue()
-    steps = sum(len(indices) * cell.settings.horizon for cell, indices in wanted.items())
+    steps = sum(len(indices) * case.settings.horizon for case, indices in wanted.items())
     try:
         with progress_bar("all runs", steps, progress) as bar:
             while True:
-                for cell, indices in itertools.islice(tasks, room - len(out)):
-                    future = executor.submit(_work, packed[cell], indices, versions, code[cell])
-                    out[future] = cell, len(indices)
+                for case, indices in itertools.islice(tasks, room - len(out)):
+                    future = executor.submit(_work, packed[case], indices, versions, code[case])
+                    out[future] = case, len(indices)
                     future.add_done_callback(finished.put)
                 if not out:
                     break
                 future = finished.get()
-                (cell, runs), (batch, failed) = out.pop(future), future.result()
-                bar.update(runs * cell.settings.horizon)
+                (case, runs), (batch, failed) = out.pop(future), future.result()
+                bar.update(runs * case.settings.horizon)
                 failures += failed
                 if batch is not None:
-                    yield cell, batch
+                    yield case, batch
     except (BrokenExecutor, CancelledError) as error:
         raise OptimistError(f"the executor stopped before the runs ended: {error!r}") from error
     finally:
@@ -94,20 +96,15 @@ def play_on(
         raise FailedRunsError(failures)
 
 
-def _runs_per_task(cell: Cell, indices: Sequence[int]) -> int:
-    return min(math.ceil(len(indices) / MAX_TASKS_PER_CELL), most_runs_in_a_batch(cell))
+def _runs_per_task(case: Case, indices: Sequence[int]) -> int:
+    return min(math.ceil(len(indices) / MAX_TASKS_PER_CASE), most_runs_in_a_batch(case))
 
 
-def _reply_bytes(cell: Cell, indices: Sequence[int]) -> int:
-    each = bytes_per_run(len(cell.job.times), cell.job.mdp.available.size)
-    return _runs_per_task(cell, indices) * each
-
-
-def _tasks(wanted: Mapping[Cell, Sequence[int]]) -> Iterator[tuple[Cell, Sequence[int]]]:
-    for cell, indices in wanted.items():
-        size = _runs_per_task(cell, indices)
+def _tasks(wanted: Mapping[Case, Sequence[int]]) -> Iterator[tuple[Case, Sequence[int]]]:
+    for case, indices in wanted.items():
+        size = _runs_per_task(case, indices)
         for first in range(0, len(indices), size):
-            yield cell, indices[first : first + size]
+            yield case, indices[first : first + size]
 
 
 def _work(
@@ -122,8 +119,8 @@ def _work(
 
 
 @functools.lru_cache(maxsize=4)
-def _unpacked(packed: bytes) -> Cell:
-    """Kept, so that a worker compiles a user's functions once for each cell."""
-    cell = cast(Cell, cloudpickle.loads(packed))
-    require_memory(f"a worker playing {cell.label} on {cell.environment}", playing_bytes(cell, 1))
-    return cell
+def _unpacked(packed: bytes) -> Case:
+    """Kept, so that a worker compiles a user's functions once for each case."""
+    case = cast(Case, cloudpickle.loads(packed))
+    require_memory(f"a worker playing {case}", playing_bytes(case, 1))
+    return case

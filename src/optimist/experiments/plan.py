@@ -1,25 +1,34 @@
-"""Every algorithm on every environment: label the grid, check it, and prepare its cells."""
+"""From the arguments of `experiment` to its cases, refusing runs that would have no meaning."""
 
 import contextlib
 import os
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csgraph
 
+from optimist.cases import Case
+from optimist.custom.kinds import try_out
 from optimist.custom.loading import AlgorithmLike, resolve
-from optimist.experiments.jobs import prepare, require_playable
-from optimist.experiments.reward_ranges import with_range
-from optimist.experiments.settings import MAX_RESULT_NUMBERS, MAX_STATES, Settings, require_at_most
+from optimist.labels import counted, labelled
 from optimist.names import make
+from optimist.reward_ranges import with_range
+from optimist.settings import MAX_CASES, Settings, require_at_most, require_few_states, require_room
+from optimist_core.algorithms.base import Algorithm, Facts
+from optimist_core.algorithms.span_bounded import UCCRL
+from optimist_core.arrays import Integers
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.job import Job
 from optimist_core.mdp import MDP
 from optimist_core.mdp_size import checking_size
 from optimist_core.options import require_known
+from optimist_core.solution import Solution
+from optimist_fast.solvers.end_components import is_weakly_communicating
+from optimist_fast.solvers.optimal import solve
+from optimist_fast.solvers.structure import is_communicating
 
 Model: TypeAlias = MDP | ContinuousMDP
 EnvironmentLike: TypeAlias = str | os.PathLike[str] | Model
@@ -29,27 +38,10 @@ Several: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 Ranges: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
 """One (low, high) for all environments, or a dictionary for some of their labels."""
 
-MAX_CELLS = 10**4
-
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """One algorithm on one environment."""
-
-    place: tuple[int, int]
-    """The numbers of the environment and of the algorithm."""
-    environment: str
-    label: str
-    source: str | None
-    """The name or path that the model was made from."""
-    settings: Settings
-    job: Job
-    optimal_gain: float
-    caveats: tuple[str, ...]
-
-    @property
-    def model(self) -> Model:
-        return self.job.continuum or self.job.mdp
+GAIN_TOLERANCE = 1e-11
+"""Optimal gains count as one if they differ by less than this share of the spread of the rewards
+that they average."""
+ROUNDING = 64 * np.finfo(float).eps
 
 
 def plan(
@@ -58,81 +50,92 @@ def plan(
     horizon: int | Mapping[str, int],
     reward_range: Ranges = None,
     **options: Any,
-) -> list[Cell]:
+) -> list[Case]:
     """Refuses any bad input before a single run has started. `options` are the other Settings."""
     places = labelled("environments", environments, _default_label)
     settings = {label: Settings(horizon=t, **options) for label, t in _horizons(horizon, places)}
     ranges = _ranges(reward_range, places)
     chosen = labelled("algorithms", algorithms, str, resolve)
-    require_at_most("algorithms × environments", len(chosen) * len(places), MAX_CELLS)
-    cells: list[Cell] = []
+    require_at_most("algorithms × environments", len(chosen) * len(places), MAX_CASES)
+    cases: list[Case] = []
     for row, (environment, given) in enumerate(places.items()):
-        with checking_size(_require_few_states):
+        with checking_size(require_few_states):
             model = given if isinstance(given, ContinuousMDP) else make(given)
         source = None if isinstance(given, Model) else os.fspath(given)
+        asked = settings[environment]
         with _naming(environment):
             model = with_range(model, ranges.get(environment))
-            prepared = prepare(list(chosen.values()), model, settings[environment])
-        for column, (label, one) in enumerate(zip(chosen, prepared, strict=True)):
-            names = (row, column), environment, label, source
-            cells.append(
-                Cell(*names, settings[environment], one.job, one.optimal_gain, one.caveats)
+            jobs = (
+                _finite_jobs(chosen.values(), model, asked)
+                if isinstance(model, MDP)
+                else _continuous_jobs(chosen.values(), model, asked)
             )
-    require_room((c.settings.runs, len(c.job.times), c.job.mdp.available.size) for c in cells)
-    for cell in cells:
-        require_playable(cell.job, cell.settings.engine)
-    return cells
+            cases += [
+                Case((row, column), environment, label, source, asked, job, gain, tuple(caveats))
+                for column, (label, (job, gain, caveats)) in enumerate(
+                    zip(chosen, jobs, strict=True)
+                )
+            ]
+    require_room((c.settings.runs, len(c.job.times), c.job.mdp.available.size) for c in cases)
+    for case in cases:
+        try_out(case.job.algorithm, case.job, case.settings.engine)
+    return cases
 
 
-def _require_few_states(states: int, actions: int) -> None:
-    require_at_most("the number of states", states, MAX_STATES)
+def _finite_jobs(
+    algorithms: Iterable[Algorithm], mdp: MDP, settings: Settings
+) -> Iterator[tuple[Job, float, list[str]]]:
+    """Each algorithm's job, with the optimal gain and the caveats."""
+    settings.require_room_for(mdp)
+    # One solver for all engines, so that equal trajectories give equal regret to the last bit.
+    solution, communicating = solve(mdp), is_communicating(mdp)
+    weakly_communicating = communicating or is_weakly_communicating(mdp)
+    if not weakly_communicating:
+        _require_single_gain(mdp, solution)
+    gain, times = float(solution.gain[mdp.start]), settings.checkpoints()
+    facts = Facts(mdp, solution, communicating, settings.horizon, weakly_communicating)
+    for algorithm in algorithms:
+        job = Job(algorithm, mdp, solution.gaps, times, settings.delta, settings.seed)
+        yield job, gain, algorithm.caveats(facts)
 
 
-def require_room(sizes: Iterable[tuple[int, int, int]]) -> None:
-    """Given the runs, checkpoints and pairs of each cell."""
-    require_at_most(
-        "runs × (2 × checkpoints + states × actions), summed over the grid,",
-        sum(runs * (2 * checkpoints + pairs) for runs, checkpoints, pairs in sizes),
-        MAX_RESULT_NUMBERS,
-    )
+def _continuous_jobs(
+    algorithms: Iterable[Algorithm], model: ContinuousMDP, settings: Settings
+) -> Iterator[tuple[Job, float, list[str]]]:
+    for algorithm in cast(Iterable[UCCRL], algorithms):
+        if not algorithm.continuous:
+            raise InputError(f"{algorithm} needs a finite model; on a continuous one use uccrl")
+        caveats = algorithm.continuous_caveats(model)
+        frame = model.frame(algorithm.cells_for(model, settings.horizon))
+        settings.require_room_for(frame)
+        no_gaps, times = np.full(frame.available.shape, np.nan), settings.checkpoints()
+        job = Job(algorithm, frame, no_gaps, times, settings.delta, settings.seed, continuum=model)
+        yield job, model.optimal_gain, caveats
 
 
-def labelled(
-    kind: str,
-    given: Any,
-    default_label: Callable[[Any], str],
-    convert: Callable[[Any], Any] = lambda item: item,
-) -> dict[str, Any]:
-    if isinstance(given, str) or not isinstance(given, Mapping | Sequence):
-        given = [given]
-    if not given:
-        raise InputError(f"{kind} should not be empty")
-    require_at_most(f"the number of {kind}", len(given), MAX_CELLS)
-    if isinstance(given, Mapping):
-        return {require_label(label): convert(item) for label, item in given.items()}
-    items: dict[str, Any] = {}
-    for item in map(convert, given):
-        label = stem = " ".join(default_label(item).split())
-        if label in items:
-            numbered = (f"{stem} ({number})" for number in range(2, len(given) + 2))
-            label = next(candidate for candidate in numbered if candidate not in items)
-        items[label] = item
-    return items
+def _require_single_gain(mdp: MDP, solution: Solution) -> None:
+    """Every optimal gain averages the rewards of the pairs that the best policy keeps playing."""
+    pairs = np.arange(mdp.states) * mdp.actions + solution.policy
+    states = _recurrent_states(mdp, pairs)
+    gains, rewards = solution.gain[states], mdp.rewards.ravel()[pairs[states]]
+    sizes = np.bincount(mdp.outcomes.pair, mdp.outcomes.probability * abs(mdp.outcomes.reward))
+    tolerance = GAIN_TOLERANCE * np.ptp(rewards) + ROUNDING * sizes[pairs[states]].max()
+    if min(np.ptp(gains), np.ptp(rewards)) > tolerance:
+        worst, best = (
+            mdp.state_labels[state] for state in states[[gains.argmin(), gains.argmax()]]
+        )
+        raise InputError(
+            f"regret needs one optimal gain for all states, but state {worst!r} has "
+            f"{gains.min():.15g} and state {best!r} has {gains.max():.15g}"
+        )
 
 
-def require_label(label: object) -> str:
-    breaks = {"Cc", "Cs", "Zl", "Zp"}
-    if (
-        isinstance(label, str)
-        and label.strip()
-        and not breaks & {*map(unicodedata.category, label)}
-    ):
-        return label
-    raise InputError(f"a label should be one line of text, got {label!r}")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def _recurrent_states(mdp: MDP, pairs: Integers) -> Integers:
+    moves = mdp.transitions[pairs]
+    moves.eliminate_zeros()
+    _, component = csgraph.connected_components(moves, connection="strong")
+    source, target = (component[states] for states in moves.nonzero())
+    return np.flatnonzero(~np.isin(component, source[source != target]))
 
 
 def _default_label(environment: object) -> str:

@@ -1,4 +1,4 @@
-"""Run algorithms on models, with either engine."""
+"""Run algorithms on models. `run` and the commands all go through `experiment`."""
 
 import contextlib
 import functools
@@ -10,16 +10,17 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
+from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike
-from optimist.experiments.batches import Batch, blank
 from optimist.experiments.engines import play_here
-from optimist.experiments.failures import FailedRunsError
 from optimist.experiments.memory import require_memory_for
-from optimist.experiments.plan import Cell, EnvironmentLike, Ranges, Several, plan
-from optimist.experiments.reward_ranges import range_advice
-from optimist.experiments.settings import Engine
+from optimist.experiments.plan import EnvironmentLike, Ranges, Several, plan
+from optimist.experiments.traces import require_traceable, write_trace
+from optimist.reporting.failures import FailedRunsError
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import Results
+from optimist.reward_ranges import range_advice
+from optimist.settings import Engine
 
 
 def run(
@@ -37,6 +38,7 @@ def run(
     executor: Executor | str | None = None,
     certify: bool = False,
     reward_range: ArrayLike | None = None,
+    trace: str | os.PathLike[str] | None = None,
 ) -> Result:
     """Play `runs` independent runs of `horizon` steps.
 
@@ -46,23 +48,22 @@ def run(
     ends, and the same call again plays only what is missing. `executor` plays the runs elsewhere;
     text stands for the address of a Dask scheduler. `certify` checks every plan of every run in
     exact arithmetic, and raises OptimistError if one fails. `reward_range` is the (low, high) that
-    the learner is told in place of the model's own.
+    the learner is told in place of the model's own. `trace` is a CSV file for every step of run 0.
 
     A run whose planner fails stops no other. When all have ended, a PlanningError is raised whose
     `failures` name those runs, and whose `results` hold the rest.
     """
-    cells = plan(
+    settings = horizon, runs, seed, delta, engine, jobs, progress
+    return experiment(
         [algorithm],
         [mdp],
-        horizon,
-        reward_range,
-        runs=runs,
-        seed=seed,
-        delta=delta,
-        engine=engine,
-        jobs=jobs,
-    )
-    return run_cells(cells, progress, out, executor, certify)[0]
+        *settings,
+        out=out,
+        executor=executor,
+        certify=certify,
+        reward_range=reward_range,
+        trace=trace,
+    )[0]
 
 
 def experiment(
@@ -80,80 +81,57 @@ def experiment(
     executor: Executor | str | None = None,
     certify: bool = False,
     reward_range: Ranges = None,
+    trace: str | os.PathLike[str] | None = None,
 ) -> Results:
     """`run` every algorithm on every environment.
 
     Each is a list, or a dictionary whose keys are labels. `horizon` may be a dictionary with one
     horizon for each environment's label, and `reward_range` one with a range for some labels.
+    A `trace` needs one algorithm on one environment.
     """
-    cells = plan(
-        algorithms,
-        environments,
-        horizon,
-        reward_range,
-        runs=runs,
-        seed=seed,
-        delta=delta,
-        engine=engine,
-        jobs=jobs,
-    )
-    return run_cells(cells, progress, out, executor, certify)
-
-
-def run_cells(
-    cells: Sequence[Cell],
-    progress: bool,
-    out: str | os.PathLike[str] | None,
-    executor: Executor | str | None,
-    certify: bool,
-    trace: str | None = None,
-) -> Results:
+    shared = {"runs": runs, "seed": seed, "delta": delta, "engine": engine, "jobs": jobs}
+    cases = plan(algorithms, environments, horizon, reward_range, **shared)
     if certify:
         from optimist.experiments.certificates import certify_runs, require_certifiable
 
-        for cell in cells:
-            require_certifiable(cell)
+        for case in cases:
+            require_certifiable(case)
     if trace is not None:
-        from optimist.experiments.traces import require_traceable, write_trace
-
-        require_traceable(cells, Path(trace), out)
-    require_memory_for(cells, played_here=executor is None, traced=trace is not None)
-    _advise_on_ranges(cells)
-    gathered = {
-        cell: blank(cell.settings.runs, len(cell.job.times), cell.job.mdp.available.shape)
-        for cell in cells
-    }
+        require_traceable(cases, Path(trace), out)
+    require_memory_for(cases, played_here=executor is None, traced=trace is not None)
+    _advise_on_ranges(cases)
+    gathered = {case: case.blank(case.settings.runs) for case in cases}
     try:
         _gather(gathered, progress, out, executor)
     except FailedRunsError as error:
-        failed = error.by_cell()
+        failed = error.by_case()
         error.results = Results(
             [
-                _result(cell, whole.close_gaps(), None, failed.get((cell.environment, cell.label)))
-                for cell, whole in gathered.items()
+                _result(case, whole.close_gaps(), None, failed.get((case.environment, case.label)))
+                for case, whole in gathered.items()
             ]
         )
         error.add_note("The runs that finished are in the `results` of this error.")
         raise
     if trace is not None:
-        write_trace(cells[0], Path(trace))
+        write_trace(cases[0], Path(trace))
     return Results(
         [
-            _result(cell, whole, certify_runs(cell, whole, progress) if certify else None)
-            for cell, whole in gathered.items()
+            _result(case, whole, certify_runs(case, whole, progress) if certify else None)
+            for case, whole in gathered.items()
         ]
     )
 
 
-def _advise_on_ranges(cells: Sequence[Cell]) -> None:
+def _advise_on_ranges(cases: Sequence[Case]) -> None:
     """Before the work, which a bad range may waste."""
-    for environment, mdp in {cell.environment: cell.job.mdp for cell in cells}.items():
+    for environment, mdp in {case.environment: case.job.mdp for case in cases}.items():
         if advice := range_advice(mdp):
             logging.getLogger(__name__).warning("%s: %s", environment, advice)
 
 
 def _gather(
-    gathered: Mapping[Cell, Batch],
+    gathered: Mapping[Case, Batch],
     progress: bool,
     out: str | os.PathLike[str] | None,
     executor: Executor | str | None,
@@ -170,30 +148,30 @@ def _gather(
             from optimist.storage.writing import resume
 
             folder = resume(out, gathered, play)
-        wanted = {cell: left for cell, whole in gathered.items() if (left := whole.missing())}
-        for cell, batch in stack.enter_context(contextlib.closing(play(wanted))):
+        wanted = {case: left for case, whole in gathered.items() if (left := whole.missing())}
+        for case, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:
-                folder.save(cell.place, batch)
-            gathered[cell].fill(batch)
+                folder.save(case.place, batch)
+            gathered[case].fill(batch)
 
 
 def _result(
-    cell: Cell, finished: Batch, shortfall: float | None, failed: str | None = None
+    case: Case, finished: Batch, shortfall: float | None, failed: str | None = None
 ) -> Result | Missing:
-    runs, asked = len(finished.run), cell.settings.runs
+    runs, asked = len(finished.run), case.settings.runs
     if runs == 0:
-        return Missing(cell.environment, cell.label, cell.settings, str(failed))
+        return Missing(case.environment, case.label, case.settings, str(failed))
     partial = f"{failed}, so these are {runs:,} of {asked:,} runs, which may not be a fair sample"
     return Result(
-        cell.job.algorithm,
-        cell.settings.model_copy(update={"runs": runs}),
-        cell.optimal_gain,
-        cell.caveats + ((partial,) if failed else ()),
-        cell.job.times,
+        case.job.algorithm,
+        case.settings.model_copy(update={"runs": runs}),
+        case.optimal_gain,
+        case.caveats + ((partial,) if failed else ()),
+        case.job.times,
         **finished.numbers(),
         run_indices=finished.run,
-        label=cell.label,
-        environment=cell.environment,
-        mdp=None if cell.job.continuum else cell.job.mdp,
+        label=case.label,
+        environment=case.environment,
+        mdp=None if case.job.continuum else case.job.mdp,
         certified_shortfall=shortfall,
     )

@@ -17,9 +17,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from optimist.bounds import proven
-from optimist.experiments.settings import require_at_most
 from optimist.reporting.result import CONFIDENCE, Result, mean_interval
 from optimist.reporting.tables import Groups
+from optimist.settings import require_at_most
 from optimist_core.arrays import Flags, Integers
 from optimist_core.errors import InputError
 from optimist_core.options import require_known

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from scipy import special
 
-from optimist.experiments.reward_ranges import UNIT_RANGE, range_advice
-from optimist.experiments.settings import Settings
+from optimist.reward_ranges import UNIT_RANGE, range_advice
+from optimist.settings import Settings
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats, Integers
 from optimist_core.mdp import MDP

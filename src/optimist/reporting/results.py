@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from optimist.reporting.result import Missing, Result
-from optimist.reporting.tables import WRITERS, Format
+from optimist.reporting.tables import WRITERS, Format, by_environment
 from optimist_core.errors import InputError
 from optimist_core.options import require_known
 
@@ -23,9 +23,9 @@ class Results:
     """One Result for each environment and algorithm, in that order, but for those `missing`."""
 
     def __init__(self, results: Sequence[Result | Missing]) -> None:
-        self._cells = list(results)
-        self._results = [cell for cell in results if isinstance(cell, Result)]
-        self.missing = tuple(cell for cell in results if isinstance(cell, Missing))
+        self._cases = list(results)
+        self._results = [case for case in results if isinstance(case, Result)]
+        self.missing = tuple(case for case in results if isinstance(case, Missing))
 
     def __len__(self) -> int:
         return len(self._results)
@@ -37,9 +37,9 @@ class Results:
         """By position, or by the labels of the environment and the algorithm."""
         if not isinstance(key, tuple):
             return self._results[key]
-        for cell in self.missing:
-            if (cell.environment, cell.label) == key:
-                raise InputError(str(cell))
+        for case in self.missing:
+            if (case.environment, case.label) == key:
+                raise InputError(str(case))
         (environment, label), groups = key, self.by_environment()
         require_known("environment", environment, groups)
         found = {result.label: result for result in groups[environment]}
@@ -50,10 +50,8 @@ class Results:
         return self.table()
 
     def by_environment(self) -> dict[str, list[Result]]:
-        groups: dict[str, list[Result]] = {}
-        for result in self:
-            groups.setdefault(result.environment, []).append(result)
-        return groups
+        """The results under each environment's label."""
+        return by_environment(self._results)
 
     def frame(self) -> "pd.DataFrame":
         """One row for each environment, algorithm, run and checkpoint."""
@@ -83,7 +81,7 @@ class Results:
     def table(self, format: Format = "text") -> str:
         """The regret at the horizon, with its uncertainty."""
         require_known("format", format, WRITERS)
-        return WRITERS[format](self._cells)
+        return WRITERS[format](self._cases)
 
     def plot(
         self,
@@ -105,11 +103,11 @@ class Results:
         return plot(panels, paths, log_x, log_y, band, bounds)
 
     def _title(self, environment: str) -> str:
-        absent = [cell.label for cell in self.missing if cell.environment == environment]
+        absent = [case.label for case in self.missing if case.environment == environment]
         return f"{environment} (no result for {', '.join(absent)})" if absent else environment
 
     def _name_the_missing(self) -> None:
         if not self._results:
             raise InputError("there is no finished run to show")
-        for cell in self.missing:
-            logging.getLogger(__name__).warning("%s", cell)
+        for case in self.missing:
+            logging.getLogger(__name__).warning("%s", case)

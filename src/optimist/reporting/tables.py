@@ -9,14 +9,15 @@ from typing import Literal
 
 from tabulate import tabulate
 
-from optimist.experiments.reward_ranges import shown
+from optimist.labels import counted
 from optimist.reporting.result import Missing, Result
+from optimist.reward_ranges import shown
 from optimist_core.rounding import upper_bound_text
 
 Format = Literal["text", "markdown", "csv", "latex"]
 Groups = Mapping[str, Sequence[Result]]
 """The results of each environment."""
-Cells = Sequence[Result | Missing]
+Cases = Sequence[Result | Missing]
 
 HEADERS = ("algorithm", "mean regret", "95% confidence interval", "mean pseudo-regret", "episodes")
 PAPER_HEADERS = ("environment", "horizon", "algorithm", "runs", *HEADERS[1:3])
@@ -46,15 +47,16 @@ LATEX_ESCAPES = str.maketrans(
 )
 
 
-def as_text(cells: Cells) -> str:
-    tables = [regret_table(*group) for group in _groups(cells).items()]
-    return "\n\n".join([*tables, *(f"{cell}." for cell in cells if isinstance(cell, Missing))])
+def as_text(cases: Cases) -> str:
+    """One table for each environment, for a terminal."""
+    tables = [regret_table(*group) for group in by_environment(cases).items()]
+    return "\n\n".join([*tables, *(f"{case}." for case in cases if isinstance(case, Missing))])
 
 
 def regret_table(environment: str, results: Sequence[Result]) -> str:
     """For results that share their model and settings."""
     settings = max((result.settings for result in results), key=lambda settings: settings.runs)
-    runs = "1 run" if settings.runs == 1 else f"{settings.runs:,} runs"
+    runs = counted(settings.runs, "run")
     title = (
         f"{environment}: optimal gain {results[0].optimal_gain:.6g}, "
         f"reward range {shown(results[0].reward_range)}, horizon {settings.horizon:,}, "
@@ -74,16 +76,18 @@ def regret_table(environment: str, results: Sequence[Result]) -> str:
     )
 
 
-def as_markdown(cells: Cells) -> str:
+def as_markdown(cases: Cases) -> str:
+    """One table, with its notes below it."""
+
     def escape(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\w+:|//)|(?<=www)\.", r"\\\g<0>", text)
 
-    rows = _paper_rows(cells, escape, str)
+    rows = _paper_rows(cases, escape, str)
     table = tabulate(rows, PAPER_HEADERS, "pipe", disable_numparse=True, colalign=PAPER_ALIGNMENT)
-    return "\n\n".join([table, *map(escape, _paper_notes(cells))])
+    return "\n\n".join([table, *map(escape, _paper_notes(cases))])
 
 
-def as_latex(cells: Cells) -> str:
+def as_latex(cases: Cases) -> str:
     """Needs the booktabs package."""
 
     def escape(text: str) -> str:
@@ -101,24 +105,24 @@ def as_latex(cells: Cells) -> str:
             r"\toprule",
             line([escape(header) for header in PAPER_HEADERS]),
             r"\midrule",
-            *map(line, _paper_rows(cells, escape, number)),
+            *map(line, _paper_rows(cases, escape, number)),
             r"\bottomrule",
             r"\end{tabular}",
-            *(rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cells)),
+            *(rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cases)),
         ]
     )
 
 
-def as_csv(cells: Cells) -> str:
+def as_csv(cases: Cases) -> str:
     """Numbers have all their digits. Text that a spreadsheet would run gets a leading '."""
     text = io.StringIO()
     writer = csv.DictWriter(text, CSV_COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(map(_csv_row, cells))
+    writer.writerows(map(_csv_row, cases))
     return text.getvalue().removesuffix("\n")
 
 
-WRITERS: dict[str, Callable[[Cells], str]] = {
+WRITERS: dict[str, Callable[[Cases], str]] = {
     "text": as_text,
     "markdown": as_markdown,
     "csv": as_csv,
@@ -126,68 +130,70 @@ WRITERS: dict[str, Callable[[Cells], str]] = {
 }
 
 
-def _groups(cells: Cells) -> Groups:
+def by_environment(cases: Cases) -> dict[str, list[Result]]:
+    """The results of each environment, without the missing ones."""
     groups: dict[str, list[Result]] = {}
-    for cell in cells:
-        if isinstance(cell, Result):
-            groups.setdefault(cell.environment, []).append(cell)
+    for case in cases:
+        if isinstance(case, Result):
+            groups.setdefault(case.environment, []).append(case)
     return groups
 
 
-def _csv_row(cell: Result | Missing) -> dict[str, object]:
+def _csv_row(case: Result | Missing) -> dict[str, object]:
     def inert(text: str) -> str:
-        # After a semicolon too, where a spreadsheet with other regional settings starts a cell.
+        # After a semicolon too, where a spreadsheet with other regional settings starts a field.
         return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
 
     named = {
-        "environment": inert(cell.environment),
-        "horizon": cell.settings.horizon,
-        "algorithm": inert(cell.label),
+        "environment": inert(case.environment),
+        "horizon": case.settings.horizon,
+        "algorithm": inert(case.label),
     }
-    if isinstance(cell, Missing):
-        return {**named, "runs": 0, "notes": inert(cell.reason)}
-    low, high = cell.regret_interval() or (None, None)
-    pseudo_regret = float(cell.pseudo_regret[:, -1].mean())
+    if isinstance(case, Missing):
+        return {**named, "runs": 0, "notes": inert(case.reason)}
+    low, high = case.regret_interval() or (None, None)
+    pseudo_regret = float(case.pseudo_regret[:, -1].mean())
     return {
         **named,
-        "runs": cell.settings.runs,
-        "mean_regret": float(cell.regret[:, -1].mean()),
+        "runs": case.settings.runs,
+        "mean_regret": float(case.regret[:, -1].mean()),
         "mean_regret_95_low": low,
         "mean_regret_95_high": high,
         "mean_pseudo_regret": None if math.isnan(pseudo_regret) else pseudo_regret,
-        "notes": inert("; ".join(filter(None, [*_notes(cell), cell.range_advice]))),
-        "reward_range_low": cell.reward_range[0],
-        "reward_range_high": cell.reward_range[1],
+        "notes": inert("; ".join(filter(None, [*_notes(case), case.range_advice]))),
+        "reward_range_low": case.reward_range[0],
+        "reward_range_high": case.reward_range[1],
     }
 
 
 def _paper_rows(
-    cells: Cells, text: Callable[[str], str], number: Callable[[str], str]
+    cases: Cases, text: Callable[[str], str], number: Callable[[str], str]
 ) -> list[list[str]]:
-    def figures(cell: Result | Missing) -> list[str]:
-        if isinstance(cell, Missing):
+    def figures(case: Result | Missing) -> list[str]:
+        if isinstance(case, Missing):
             return ["0", "-", "-"]
-        return [f"{cell.settings.runs:,}", *map(number, _row(cell)[1:3])]
+        return [f"{case.settings.runs:,}", *map(number, _row(case)[1:3])]
 
     return [
-        [text(cell.environment), f"{cell.settings.horizon:,}", text(cell.label), *figures(cell)]
-        for cell in cells
+        [text(case.environment), f"{case.settings.horizon:,}", text(case.label), *figures(case)]
+        for case in cases
     ]
 
 
-def _paper_notes(cells: Cells) -> list[str]:
-    results = [cell for cell in cells if isinstance(cell, Result)]
+def _paper_notes(cases: Cases) -> list[str]:
+    results = [case for case in cases if isinstance(case, Result)]
     methods = {NO_INTERVAL if result.settings.runs == 1 else INTERVALS for result in results}
     notes = [
-        f"Note on {cell.label} in {cell.environment}: {note}."
-        for cell in cells
-        for note in (_notes(cell) if isinstance(cell, Result) else [cell.reason])
+        f"Note on {case.label} in {case.environment}: {note}."
+        for case in cases
+        for note in (_notes(case) if isinstance(case, Result) else [case.reason])
     ]
     return [*sorted(methods), *range_notes(results), *notes]
 
 
 def range_notes(results: Sequence[Result]) -> list[str]:
-    first = {environment: group[0] for environment, group in _groups(results).items()}
+    """Sentences on the reward ranges that learners were told."""
+    first = {environment: group[0] for environment, group in by_environment(results).items()}
     ranges = {environment: shown(result.reward_range) for environment, result in first.items()}
     distinct = set(ranges.values())
     listed = distinct if len(distinct) == 1 else [f"{r} in {label}" for label, r in ranges.items()]

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import math
 import platform
 import sys
 from collections.abc import Sequence
@@ -10,13 +11,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from optimist.experiments.plan import Cell, require_label
-from optimist.experiments.settings import Engine, Settings
+from optimist.cases import Case
+from optimist.labels import require_label
+from optimist.settings import Engine, Settings
 from optimist.storage.fingerprints import Reach, fingerprint
 from optimist.storage.models import as_arrays, model_hash
 from optimist.versions import SOURCES, installed_versions
 from optimist_core.algorithms import ALGORITHMS
-from optimist_core.algorithms.base import Algorithm, Episodic
+from optimist_core.algorithms.base import Algorithm
 
 FORMAT_VERSION = 1
 CLASS_CONSTANTS = ("tie_tolerance", "growth")
@@ -43,7 +45,7 @@ class AlgorithmEntry(Entry):
     """Of the user's code or data. Without one, `name` and `options` rebuild the algorithm."""
 
 
-class CellEntry(Entry):
+class CaseEntry(Entry):
     shape: tuple[Size, Size]
     caveats: tuple[Label, ...]
 
@@ -56,7 +58,7 @@ class EnvironmentEntry(Entry):
     optimal_gain: float
     horizon: int
     times: list[Size] = Field(min_length=1)
-    cells: list[CellEntry]
+    cells: list[CaseEntry]
     """One for each algorithm."""
 
 
@@ -96,12 +98,16 @@ class Manifest(Entry):
         rows, columns = len(self.environments), len(self.algorithms)
         return [(row, column) for row in range(rows) for column in range(columns)]
 
+    def sizes(self) -> list[tuple[int, int]]:
+        """The numbers of checkpoints and of state-action pairs in each case."""
+        return [(len(e.times), math.prod(c.shape)) for e in self.environments for c in e.cells]
+
     def settings(self, row: int, runs: int) -> Settings:
         shared = self.model_dump(include={"seed", "delta", "engine"})
         return Settings(horizon=self.environments[row].horizon, runs=runs, jobs=None, **shared)
 
     def identity(self, place: Place) -> dict[str, object]:
-        """What a cell's numbers depend on. Labels and paths are no part of it."""
+        """What a case's numbers depend on. Labels and paths are no part of it."""
         environment, algorithm = self.environments[place[0]], self.algorithms[place[1]]
         return {
             "seed": self.seed,
@@ -118,6 +124,7 @@ class Manifest(Entry):
         return hashlib.sha256(json.dumps(list(self.identity(place).values())).encode()).hexdigest()
 
     def difference_from(self, stored: "Manifest") -> str | None:
+        """The first setting that makes `stored` another experiment."""
         for kind in ("algorithms", "environments"):
             mine, theirs = ([entry.label for entry in getattr(m, kind)] for m in (self, stored))
             if len(mine) != len(theirs):
@@ -162,18 +169,18 @@ class Manifest(Entry):
         return new
 
 
-def describe(cells: Sequence[Cell]) -> tuple[Manifest, dict[str, str | None]]:
+def describe(cases: Sequence[Case]) -> tuple[Manifest, dict[str, str | None]]:
     """Also gives the digest of each module that the user's code can import."""
-    rows: dict[int, list[Cell]] = {}
-    for cell in cells:
-        rows.setdefault(cell.place[0], []).append(cell)
-    algorithms = [Reach([code_of(cell.job.algorithm), _constants(cell)]) for cell in rows[0]]
+    rows: dict[int, list[Case]] = {}
+    for case in cases:
+        rows.setdefault(case.place[0], []).append(case)
+    algorithms = [Reach([code_of(case.job.algorithm), _constants(case)]) for case in rows[0]]
     environments = [Reach(dict(row[0].job.continuum or {})) for row in rows.values()]
     manifest = Manifest(
         versions=installed_versions(),
         python=platform.python_version(),
-        **cells[0].settings.model_dump(include={"runs", "seed", "delta", "engine"}),
-        algorithms=[_algorithm(cell) for cell in rows[0]],
+        **cases[0].settings.model_dump(include={"runs", "seed", "delta", "engine"}),
+        algorithms=[_algorithm(case) for case in rows[0]],
         environments=[_environment(row) for row in rows.values()],
         code=Code(
             optimist=fingerprint([SOURCES, sys.version_info[:2]]),
@@ -184,23 +191,23 @@ def describe(cells: Sequence[Cell]) -> tuple[Manifest, dict[str, str | None]]:
     return manifest, {m: d for one in algorithms + environments for m, d in one.files.items()}
 
 
-def _constants(cell: Cell) -> dict[str, Plain]:
-    algorithm = cell.job.algorithm
+def _constants(case: Case) -> dict[str, Plain]:
+    algorithm = case.job.algorithm
     constants = {n: getattr(algorithm, n) for n in CLASS_CONSTANTS if hasattr(algorithm, n)}
-    return constants | (cell.job.task.rules._asdict() if isinstance(algorithm, Episodic) else {})
+    return constants | (case.job.task.rules._asdict() if algorithm.episodic else {})
 
 
-def _algorithm(cell: Cell) -> AlgorithmEntry:
-    algorithm = cell.job.algorithm
+def _algorithm(case: Case) -> AlgorithmEntry:
+    algorithm = case.job.algorithm
     options = {option: value for option, value in algorithm if isinstance(value, Plain)}
     rebuildable = type(algorithm) is ALGORITHMS.get(algorithm.name) and options == dict(algorithm)
     return AlgorithmEntry(
-        label=cell.label,
+        label=case.label,
         text=" ".join(str(algorithm).split()),
         name=algorithm.name,
         summary=_summary(algorithm),
         options=options,
-        constants=_constants(cell),
+        constants=_constants(case),
         fingerprint=None if rebuildable else fingerprint_of(algorithm),
     )
 
@@ -210,6 +217,7 @@ def fingerprint_of(algorithm: Algorithm) -> str:
 
 
 def code_of(algorithm: Algorithm) -> list[object]:
+    """What its fingerprint covers."""
     return [type(algorithm), dict(algorithm)]
 
 
@@ -217,7 +225,7 @@ def _summary(algorithm: Algorithm) -> str:
     return (inspect.getdoc(type(algorithm)) or "").partition("\n")[0]
 
 
-def _environment(row: Sequence[Cell]) -> EnvironmentEntry:
+def _environment(row: Sequence[Case]) -> EnvironmentEntry:
     first, job = row[0], row[0].job
     return EnvironmentEntry(
         label=first.environment,
@@ -230,7 +238,7 @@ def _environment(row: Sequence[Cell]) -> EnvironmentEntry:
         horizon=first.settings.horizon,
         times=job.times.tolist(),
         cells=[
-            CellEntry(shape=(cell.job.mdp.states, cell.job.mdp.actions), caveats=cell.caveats)
-            for cell in row
+            CaseEntry(shape=(case.job.mdp.states, case.job.mdp.actions), caveats=case.caveats)
+            for case in row
         ],
     )

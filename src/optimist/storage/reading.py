@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from optimist.experiments.batches import Batch, blank, bytes_per_run
-from optimist.experiments.plan import counted, require_room
-from optimist.experiments.settings import MAX_RESULT_NUMBERS, require_at_most
+from optimist.cases import Batch, blank, bytes_per_run
+from optimist.labels import counted
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import Results
+from optimist.settings import MAX_RESULT_NUMBERS, require_at_most, require_room
 from optimist.storage.manifest import FORMAT_VERSION, AlgorithmEntry, Manifest, Place
 from optimist.storage.models import from_arrays, model_hash
 from optimist_core.algorithms import ALGORITHMS
@@ -52,6 +52,7 @@ class Folder:
         return self.path / "models" / f"{self.manifest.environments[row].model_hash}.npz"
 
     def fill(self, place: Place, whole: Batch) -> None:
+        """Copy a case's stored runs into `whole`."""
         key = self.manifest.key(place)
         for file in sorted(self.runs_of(place).glob("[0-9]*.npz")):
             with _reading(file):
@@ -63,6 +64,7 @@ class Folder:
                 whole.fill(batch)
 
     def model(self, row: int) -> MDP | None:
+        """An environment's model, or None for a continuous one."""
         entry, file = self.manifest.environments[row], self.model_file(row)
         if entry.continuous:
             return None
@@ -73,16 +75,12 @@ class Folder:
             return from_arrays(arrays)
 
     def results(self) -> dict[Place, Result | Missing]:
-        """Each cell's runs up to its first gap: those that end early are not a fair sample."""
-        each = sum(
-            bytes_per_run(len(environment.times), cell.shape[0] * cell.shape[1])
-            for environment in self.manifest.environments
-            for cell in environment.cells
-        )
+        """Each case's runs up to its first gap: those that end early are not a fair sample."""
+        each = sum(bytes_per_run(*size) for size in self.manifest.sizes())
         require_memory(f"the results in {str(self.path)!r}", self.manifest.runs * each)
         model = functools.cache(self.model)
         found = {place: self._result(place, model) for place in self.manifest.places()}
-        if all(isinstance(cell, Missing) for cell in found.values()):
+        if all(isinstance(case, Missing) for case in found.values()):
             raise InputError(
                 f"{str(self.path)!r} holds no finished run yet that can be shown: {found[0, 0]}"
             )
@@ -91,8 +89,8 @@ class Folder:
     def _result(self, place: Place, model: Callable[[int], MDP | None]) -> Result | Missing:
         manifest, (row, column) = self.manifest, place
         environment, algorithm = manifest.environments[row], manifest.algorithms[column]
-        cell, asked = environment.cells[column], manifest.runs
-        whole = blank(asked, len(environment.times), cell.shape)
+        case, asked = environment.cells[column], manifest.runs
+        whole = blank(asked, len(environment.times), case.shape)
         self.fill(place, whole)
         missing = whole.missing()
         runs = min(missing, default=asked)
@@ -101,10 +99,10 @@ class Folder:
             return Missing(environment.label, algorithm.label, manifest.settings(row, asked), lack)
         shown = whole.rows(slice(runs))
         return Result(
-            _rebuilt(algorithm),
+            rebuilt(algorithm) or Recorded(text=algorithm.text),
             manifest.settings(row, runs),
             environment.optimal_gain,
-            cell.caveats + ((lack,) if missing else ()),
+            case.caveats + ((lack,) if missing else ()),
             np.array(environment.times),
             **shown.numbers(),
             run_indices=shown.run,
@@ -130,11 +128,12 @@ def _unfinished(leading: int, later: int, asked: int) -> str:
     return f"none of its {counted(asked, 'run')} is finished"
 
 
-def _rebuilt(entry: AlgorithmEntry) -> Algorithm:
+def rebuilt(entry: AlgorithmEntry) -> Algorithm | None:
+    """The algorithm, unless it needs the user's code or this version does not know it."""
     if entry.fingerprint is None:
         with contextlib.suppress(KeyError, InputError):  # another version may have other names
             return ALGORITHMS[entry.name](**entry.options)
-    return Recorded(text=entry.text)
+    return None
 
 
 def _read_manifest(file: Path) -> Manifest:
@@ -152,11 +151,7 @@ def _read_manifest(file: Path) -> Manifest:
             manifest.settings(row, manifest.runs)
             if len(environment.cells) != len(manifest.algorithms):
                 raise ValueError("each environment should have one cell for each algorithm")
-        require_room(
-            (manifest.runs, len(environment.times), cell.shape[0] * cell.shape[1])
-            for environment in manifest.environments
-            for cell in environment.cells
-        )
+        require_room((manifest.runs, *size) for size in manifest.sizes())
         return manifest
 
 

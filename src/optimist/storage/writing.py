@@ -15,13 +15,12 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from optimist.experiments.batches import Batch
-from optimist.experiments.plan import Cell
+from optimist.cases import Batch, Case
 from optimist.storage import modules
 from optimist.storage.manifest import Manifest, Place, describe
 from optimist.storage.models import Arrays, as_arrays
 from optimist.storage.reading import MANIFEST, Folder
-from optimist.storage.replaying import Play, require_same_runs, stored_runs
+from optimist.storage.replaying import Play, require_same_runs
 from optimist.versions import differences, require_unedited
 from optimist_core.errors import InputError
 
@@ -33,6 +32,7 @@ class OpenFolder(Folder):
         self._modules_loaded, self._manifest_seen = 0, b""
 
     def save(self, place: Place, batch: Batch) -> None:
+        """Store finished runs as one archive."""
         file = self.runs_of(place) / f"{batch.run[0]:06d}-{batch.run[-1]:06d}-{len(batch.run)}.npz"
         content = _packed({"key": self.manifest.key(place), **batch._asdict()})
         self._require_unedited()
@@ -43,14 +43,15 @@ class OpenFolder(Folder):
                 self._manifest_seen = seen
             _write(self.path, file, content)
 
-    def adopt(self, cells: Iterable[Cell], play: Play, adding: bool) -> None:
+    def adopt(self, cases: Iterable[Case], play: Play, adding: bool) -> None:
         """Record the present code as the folder's, if it gives every stored run."""
         asked, archives = self.asked, self._archives()
         self.manifest = Folder(self.path).manifest  # it counts the runs of all those archives
-        changed = [cell for cell in cells if not asked.has_code_of(self.manifest, cell.place)]
-        stored = {cell: stored_runs(self, cell) for cell in changed}
-        for cell, whole in stored.items():
-            if (whole.run >= 0).any() and (edit := asked.plain_edit_of(self.manifest, cell.place)):
+        changed = [case for case in cases if not asked.has_code_of(self.manifest, case.place)]
+        stored = {case: case.blank(self.manifest.runs) for case in changed}
+        for case, whole in stored.items():
+            self.fill(case.place, whole)
+            if (whole.run >= 0).any() and (edit := asked.plain_edit_of(self.manifest, case.place)):
                 raise _other_experiment(self.path, edit)
         require_same_runs(self, stored, play)
         self._require_unedited()
@@ -85,7 +86,7 @@ class OpenFolder(Folder):
         )
 
 
-def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch], play: Play) -> OpenFolder:
+def resume(out: str | os.PathLike[str], gathered: Mapping[Case, Batch], play: Play) -> OpenFolder:
     """Start the folder, or check that it holds this experiment and copy its runs to `gathered`.
 
     If the code may have changed, the stored runs are given to `play` and compared.
@@ -97,8 +98,8 @@ def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch], play: Pl
     folder = OpenFolder(path, asked, {m: d for m, d in files.items() if m not in sys.modules})
     if difference := asked.difference_from(folder.manifest):
         raise _other_experiment(path, difference)
-    for cell, whole in gathered.items():
-        folder.fill(cell.place, whole)
+    for case, whole in gathered.items():
+        folder.fill(case.place, whole)
     if adding := any(whole.missing() for whole in gathered.values()):
         # Our own version is judged by the runs that it gives.
         libraries = folder.manifest.versions | {"optimist": asked.versions["optimist"]}
@@ -110,11 +111,11 @@ def resume(out: str | os.PathLike[str], gathered: Mapping[Cell, Batch], play: Pl
         folder.adopt(gathered, play, adding)
     if asked.runs > folder.manifest.runs:
         _extend(path, asked.runs)
-    for cell in gathered:
-        file = folder.model_file(cell.place[0])
-        if cell.job.continuum is None and not file.exists():
+    for case in gathered:
+        file = folder.model_file(case.place[0])
+        if case.job.continuum is None and not file.exists():
             with _locked(path):
-                _write(path, file, _packed(as_arrays(cell.job.mdp)))
+                _write(path, file, _packed(as_arrays(case.job.mdp)))
     return folder
 
 

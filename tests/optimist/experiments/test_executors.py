@@ -8,7 +8,7 @@ import pytest
 from distributed import LocalCluster
 
 from optimist import InputError, OptimistError
-from optimist.experiments import executors as distributing
+from optimist.experiments import executors
 from optimist.experiments.run import experiment
 from optimist.storage.reading import load
 
@@ -25,8 +25,8 @@ def one_process():
 
 
 def test_threads_with_several_runs_in_a_task_and_few_tasks_out(monkeypatch, assert_same):
-    monkeypatch.setattr(distributing, "MAX_TASKS_PER_CELL", 4)
-    monkeypatch.setattr(distributing, "MAX_TASKS_OUT", 2)
+    monkeypatch.setattr(executors, "MAX_TASKS_PER_CASE", 4)
+    monkeypatch.setattr(executors, "MAX_TASKS_OUT", 2)
     with ThreadPoolExecutor(2) as executor:
         assert_same(experiment(**GRID, executor=executor), experiment(**GRID))
 
@@ -61,14 +61,14 @@ def test_dask_survives_a_worker_killed_in_mid_run(cli, assert_same, tmp_path):
 
 
 def test_a_worker_with_other_versions_is_refused(monkeypatch):
-    other = distributing.installed_versions() | {"numpy": "1.0"}
-    monkeypatch.setattr(distributing, "installed_versions", lambda: other)
+    other = executors.installed_versions() | {"numpy": "1.0"}
+    monkeypatch.setattr(executors, "installed_versions", lambda: other)
     with ThreadPoolExecutor(1) as executor, pytest.raises(InputError, match=r"in place of 1\.0"):
         experiment(**GRID, executor=executor)
 
 
 def test_a_scheduler_that_does_not_answer(cli, monkeypatch):
-    monkeypatch.setattr(distributing, "SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(executors, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

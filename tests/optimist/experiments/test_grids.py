@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from optimist import InputError, make
-from optimist.experiments import certificates as certifying
 from optimist.experiments.run import experiment, run
 from optimist.io.grids import read_grid
 from optimist_reference.sets.plausible import PlausibleModels
@@ -30,7 +29,7 @@ Mine = 50
 """
 
 
-def test_a_cell_is_the_single_run(assert_same):
+def test_a_case_is_the_single_run(assert_same):
     results = experiment(["ucrl2", "ucrl2"], ["riverswim", make("garnet:states=4")], 500, 3)
     assert [(result.environment, result.label) for result in results][1:3] == [
         ("riverswim", "ucrl2 (2)"),
@@ -154,7 +153,7 @@ def test_narrow_sets_fail_their_certificate(cli, monkeypatch):
 
 def test_the_certified_run_must_be_the_reported_one(cli, monkeypatch):
     real = certificates.certify_run
-    monkeypatch.setattr(certifying.certificates, "certify_run", lambda job, i: real(job, i + 1))
+    monkeypatch.setattr(certificates, "certify_run", lambda job, i: real(job, i + 1))
     assert "played otherwise" in cli(CERTIFY, status=1)
 
 

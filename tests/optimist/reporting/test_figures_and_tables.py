@@ -127,9 +127,9 @@ def test_bad_input(results):
 
 
 def test_the_talk_is_a_valid_grid():
-    cells = plan(**read_grid(reproduce.GRID), jobs=1)
-    assert [cell.job.mdp.states for cell in cells[::5]] == [6, 25, 100, 20, 55]
-    assert {cell.label for cell in cells} == {"UCRL3", "UCRL2", "KL-UCRL", "UCRL2B", "PSRL"}
+    cases = plan(**read_grid(reproduce.GRID), jobs=1)
+    assert [case.job.mdp.states for case in cases[::5]] == [6, 25, 100, 20, 55]
+    assert {case.label for case in cases} == {"UCRL3", "UCRL2", "KL-UCRL", "UCRL2B", "PSRL"}
 
 
 def test_reproduce_then_plot(cli, monkeypatch):

@@ -16,9 +16,10 @@ import numpy as np
 import pytest
 
 from optimist import InputError, load, versions
+from optimist.experiments import workers
+from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment, run
-from optimist.storage import manifest, workers
-from optimist.storage.rerunning import rerun
+from optimist.storage import manifest
 
 RELEASED = Path(__file__).with_name("format-1-own-code")
 SMALL = {"mdp": "riverswim", "horizon": 50, "runs": 3, "out": "out"}

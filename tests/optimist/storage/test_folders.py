@@ -14,12 +14,12 @@ import numpy as np
 import pytest
 
 from optimist import InputError, make
-from optimist.experiments import engines as playing
+from optimist.experiments import engines
+from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment
-from optimist.reporting.methods import methods
 from optimist.storage.fingerprints import fingerprint
+from optimist.storage.methods import methods
 from optimist.storage.reading import load
-from optimist.storage.rerunning import rerun
 
 GRID = {
     "algorithms": ["ucrl2", "mine.py:Wanderer"],
@@ -52,13 +52,13 @@ def start(line):
 
 @pytest.fixture
 def played(monkeypatch):
-    indices, real = [], playing.play
+    indices, real = [], engines.play
 
-    def play(cell, wanted, *rest):
+    def play(case, wanted, *rest):
         indices.extend(wanted)
-        return real(cell, wanted, *rest)
+        return real(case, wanted, *rest)
 
-    monkeypatch.setattr(playing, "play", play)
+    monkeypatch.setattr(engines, "play", play)
     return indices
 
 
@@ -139,7 +139,7 @@ def test_rerun_tells_apart_learners_that_share_a_name():
     learners = [kind(2, np.random.default_rng(), stay) for stay in (0.1, 0.9)]
     grid(algorithms=learners, environments="riverswim", out="out")
     assert rerun("out", learners=learners).confirmed
-    assert [cell.runs for cell in rerun("out", learners=learners[1:]).comparisons] == [(), (0, 2)]
+    assert [case.runs for case in rerun("out", learners=learners[1:]).comparisons] == [(), (0, 2)]
 
 
 def test_other_versions_may_read_but_not_add():
@@ -242,7 +242,7 @@ def test_rerun_finds_a_changed_number(field, cli):
     nudge = 1e-6 if "regret" in field else 1
     rewrite(max(Path("out/runs/e1-a0").iterdir()), **{field: lambda old: old + nudge})
     report = json.loads(cli("rerun out --json --quiet", status=1))
-    untouched, changed = (cell["difference"] for cell in report["comparisons"])
+    untouched, changed = (case["difference"] for case in report["comparisons"])
     assert (report["confirmed"], untouched) == (False, None)
     assert changed.startswith(f"{field} of run 2 is")
 

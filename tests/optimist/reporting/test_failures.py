@@ -10,10 +10,9 @@ import pytest
 
 import optimist
 from optimist import InputError, PlanningError
-from optimist.experiments import engines as playing
-from optimist.experiments import jobs as preparing
+from optimist.experiments import engines
 from optimist.experiments.plan import plan
-from optimist.experiments.run import experiment, run_cells
+from optimist.experiments.run import experiment
 from optimist_core.task import PlanningRules
 from optimist_fast.runner import run_all
 
@@ -73,18 +72,18 @@ def test_other_runs_finish_and_are_saved_on_every_resume(elsewhere):
         assert partial.regret.tolist() == sound[[1, 3]].tolist()
         assert "2 of 4 runs" in partial.caveats[0]
         assert set(error.results.frame().query("algorithm == 'F'").run) == {1, 3}
-        assert [cell.label for cell in error.results.missing] == ["B"]
+        assert [case.label for case in error.results.missing] == ["B"]
     stored = optimist.load("o")
     assert (stored["riverswim", "S"].regret == sound).all()
     assert "2 stored runs after it are left out" in stored.missing[1].reason
 
 
-def test_a_compiled_planner_fails_only_its_own_runs():
+def test_a_compiled_planner_fails_only_its_own_runs(monkeypatch):
     options = {"runs": 12, "seed": 0, "delta": 0.05, "engine": "fast", "jobs": 2}
-    [cell] = plan("ucrl2", "riverswim", 20_000, **options)
+    [case] = plan("ucrl2", "riverswim", 20_000, **options)
 
     def hasty(sweeps):
-        return replace(cell.job, rules=PlanningRules(max_sweeps=sweeps))
+        return replace(case.job, rules=PlanningRules(max_sweeps=sweeps))
 
     def fails(sweeps, index):
         try:
@@ -95,8 +94,11 @@ def test_a_compiled_planner_fails_only_its_own_runs():
 
     sweeps = next(n for n in range(2, 1000) if not all(fails(n, i) for i in range(12)))
     failing = [index for index in range(12) if fails(sweeps, index)]
-    with pytest.raises(PlanningError, match="ucrl2 on riverswim: run") as raised:
-        run_cells([replace(cell, job=hasty(sweeps))], False, None, None, False)
+    cases = [replace(case, job=hasty(sweeps))]
+    with monkeypatch.context() as patch:
+        patch.setattr("optimist.experiments.run.plan", lambda *given, **settings: cases)
+        with pytest.raises(PlanningError, match="ucrl2 on riverswim: run") as raised:
+            experiment("ucrl2", "riverswim")
     error = raised.value
     assert [failure.run for failure in error.failures] == failing
     [result], others = error.results, sorted({*range(12)} - {*failing})
@@ -125,14 +127,14 @@ def test_other_failures_say_where_they_happened(monkeypatch):
     def unsolved(mdp):
         raise PlanningError("no end")
 
-    monkeypatch.setattr(preparing, "solve", unsolved)
+    monkeypatch.setattr("optimist.experiments.plan.solve", unsolved)
     with pytest.raises(PlanningError, match="River has no known optimal gain: no end"):
         experiment("ucrl2", {"River": "riverswim"})
 
 
 @pytest.mark.parametrize("lost", ["000000-*", "*"])
-def test_a_cell_without_run_0_is_named_everywhere(lost, cli, monkeypatch, caplog):
-    monkeypatch.setattr(playing, "MAX_BATCH_RUNS", 1)
+def test_a_case_without_run_0_is_named_everywhere(lost, cli, monkeypatch, caplog):
+    monkeypatch.setattr(engines, "MAX_BATCH_RUNS", 1)
     experiment({"Kept": "ucrl2", "Gone": "ucrl2"}, "riverswim", 50, 3, jobs=1, out="out")
     assert optimist.rerun("out").confirmed
     for file in Path("out/runs/e0-a1").glob(lost):

@@ -1,5 +1,6 @@
 """The settings of an experiment, with their limits."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from optimist_core.options import Options, Seed, Whole
 
 Engine = Literal["fast", "reference"]
 
+MAX_CASES = 10**4
 MAX_STATES = 10**6
 MAX_REFERENCE_ENTRIES = 10**6
 MAX_VISIT_COUNTS = 2 * 10**8
@@ -40,18 +42,34 @@ class Settings(Options):
         return times[(times >= 1) & (times <= self.horizon)]
 
     def require_room_for(self, mdp: MDP) -> None:
-        pairs = mdp.states * mdp.actions
-        limits = [
-            ("the number of states", mdp.states, MAX_STATES),
-            ("runs × states × actions", self.runs * pairs, MAX_VISIT_COUNTS),
-        ]
+        """Refuse a model that is too large for these runs on this engine."""
+        require_few_states(mdp.states, mdp.actions)
+        require_at_most("runs × states × actions", self.runs * mdp.available.size, MAX_VISIT_COUNTS)
         if self.engine == "reference":
-            entries = pairs * mdp.states
-            limits.append(("states² × actions in the reference", entries, MAX_REFERENCE_ENTRIES))
-        for quantity, size, limit in limits:
-            require_at_most(quantity, size, limit)
+            require_room_in_reference(mdp.states, mdp.actions)
+
+
+def require_few_states(states: int, actions: int) -> None:
+    """Refuse more states than any engine takes."""
+    require_at_most("the number of states", states, MAX_STATES)
+
+
+def require_room_in_reference(states: int, actions: int) -> None:
+    """The reference holds dense tables."""
+    entries = states**2 * actions
+    require_at_most("states² × actions in the reference", entries, MAX_REFERENCE_ENTRIES)
+
+
+def require_room(sizes: Iterable[tuple[int, int, int]]) -> None:
+    """Given the runs, checkpoints and pairs of each case."""
+    require_at_most(
+        "runs × (2 × checkpoints + states × actions), summed over the grid,",
+        sum(runs * (2 * checkpoints + pairs) for runs, checkpoints, pairs in sizes),
+        MAX_RESULT_NUMBERS,
+    )
 
 
 def require_at_most(quantity: str, size: int, limit: int) -> None:
+    """Raise an InputError that names the quantity, if it is past its limit."""
     if size > limit:
         raise InputError(f"{quantity} should be at most {limit:,}, got {size:,}")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from optimist.custom.learners import OwnLearner
-from optimist.experiments.plan import counted
+from optimist.labels import counted
 from optimist.reporting.result import CONFIDENCE, Result
 from optimist.reporting.results import Results
 from optimist.reporting.tables import NO_INTERVAL, range_notes
@@ -38,7 +38,7 @@ def methods(folder: str | os.PathLike[str]) -> str:
         if manifest.runs > 1
         else NO_INTERVAL,
         *(f"For {r.label} on {r.environment}, {caveat}." for r in results for caveat in r.caveats),
-        *(f"{cell}." for cell in loaded.missing),
+        *(f"{case}." for case in loaded.missing),
     ]
     return " ".join(sentences)
 

@@ -8,7 +8,7 @@ import pytest
 
 import optimist
 from optimist import MDP, InputError
-from optimist.experiments.reward_ranges import range_advice
+from optimist.reward_ranges import range_advice
 
 RIVER = optimist.riverswim(states=3)
 MOVES = RIVER.transitions.toarray().reshape(3, 2, 3)

@@ -6,36 +6,32 @@ import pytest
 
 import optimist
 from optimist import InputError
-from optimist.experiments import engines as playing
-from optimist.experiments import memory as footprint
+from optimist.experiments import engines
+from optimist.experiments.memory import playing_bytes
 from optimist.experiments.plan import plan
-from optimist.experiments.run import run_cells
 from optimist_core import memory
 
 
-def planned(algorithm, environment, runs, engine="fast"):
-    return plan(algorithm, environment, 1, runs=runs, seed=0, delta=0.05, engine=engine, jobs=2)
-
-
-def peak_bytes(cells):
-    optimist.run(cells[0].job.algorithm, "garnet:states=300", 1, 1)  # loads the compiled code
+def peak_bytes(mdp, runs):
+    optimist.run("ucrl2", "garnet:states=300", 1, 1)  # loads the compiled code
     tracemalloc.start()
     try:
-        run_cells(cells, False, None, None, False)
+        optimist.run("ucrl2", mdp, 1, runs, jobs=2)
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
 
 
 def test_results_are_held_once(monkeypatch):
-    monkeypatch.setattr(playing, "MAX_BATCH_BYTES", 10**5)
+    monkeypatch.setattr(engines, "MAX_BATCH_BYTES", 10**5)
     visits = 400 * 300 * 40 * 8
-    assert visits < peak_bytes(planned("ucrl2", "garnet:states=300,actions=40", 400)) < 1.6 * visits
+    assert visits < peak_bytes(optimist.make("garnet:states=300,actions=40"), 400) < 1.6 * visits
 
 
 def test_the_estimate_covers_the_arrays_of_the_threads():
-    cells = planned("ucrl2", "garnet:states=1000,branching=20", 6)
-    assert 0.25 < peak_bytes(cells) / footprint.playing_bytes(cells[0], 2) < 1
+    mdp = optimist.make("garnet:states=1000,branching=20")
+    [case] = plan("ucrl2", mdp, 1, runs=6, seed=0, delta=0.05, engine="fast", jobs=2)
+    assert 0.25 < peak_bytes(mdp, 6) / playing_bytes(case, 2) < 1
 
 
 @pytest.mark.parametrize(
@@ -59,11 +55,11 @@ def test_small_work_is_not_refused_where_memory_is_short(monkeypatch):
 
 def test_workers_and_readers_check_their_own_memory(monkeypatch):
     optimist.run("ucrl2", "riverswim", 9, 2, out="out")
-    cells = planned("ucrl2", "riverswim:states=5", 1)
+    mdp = optimist.make("riverswim:states=5")
     monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
     monkeypatch.setattr(memory, "available_memory", lambda: 10**4)
     with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match="a worker playing ucrl2"):
-        run_cells(cells, False, None, pool, False)
+        optimist.run("ucrl2", mdp, 1, 1, executor=pool)
     monkeypatch.setattr(memory, "available_memory", lambda: 100)
     with pytest.raises(InputError, match="the results in 'out' needs"):
         optimist.load("out")

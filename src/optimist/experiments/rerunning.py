@@ -8,15 +8,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike, resolve
-from optimist.experiments.batches import Batch
 from optimist.experiments.engines import play_here
-from optimist.experiments.failures import FailedRunsError
-from optimist.experiments.plan import Cell, Model, plan
-from optimist.experiments.reward_ranges import ordinary_rewards
-from optimist.reporting.result import Missing, Result
+from optimist.experiments.plan import Model, plan
+from optimist.reporting.failures import FailedRunsError
+from optimist.reporting.result import Result
+from optimist.reward_ranges import ordinary_rewards
 from optimist.storage.manifest import AlgorithmEntry, EnvironmentEntry, fingerprint_of
-from optimist.storage.reading import Folder, Recorded
+from optimist.storage.reading import Folder, rebuilt
 from optimist.versions import differences
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.environments import ENVIRONMENTS
@@ -38,7 +38,7 @@ class Comparison:
     environment: str
     algorithm: str
     runs: tuple[int, ...]
-    """Those that were played again: none if the folder cannot rebuild the cell, or has no run."""
+    """Those that were played again: none if the folder cannot rebuild the case, or has no run."""
     difference: str | None
     unfinished: str | None = None
     """Which runs the folder lacks, if any."""
@@ -51,8 +51,8 @@ class Rerun:
 
     @property
     def confirmed(self) -> bool:
-        """Whether every cell was played again and gave its stored numbers."""
-        return all(cell.runs and not cell.difference for cell in self.comparisons)
+        """Whether every case was played again and gave its stored numbers."""
+        return all(case.runs and not case.difference for case in self.comparisons)
 
     def __str__(self) -> str:
         lines = [f"{c.algorithm} on {c.environment}: {_outcome(c)}" for c in self.comparisons]
@@ -66,36 +66,35 @@ def rerun(
     jobs: int | None = None,
     progress: bool = False,
 ) -> Rerun:
-    """Compare `runs` runs of each cell, spread evenly from its last to its first.
+    """Compare `runs` runs of each case, spread evenly from its last to its first.
 
     A folder holds no code, so algorithms of the user's own are checked only if given as `learners`.
     """
     count, stored = Sample(runs=runs).runs, Folder(folder)
-    results = stored.results()
+    manifest, results = stored.manifest, stored.results()
     own = [resolve(learner) for learner in learners]
-    given = _matched(own, stored.manifest.algorithms)
+    given = _matched(own, manifest.algorithms)
     for (row, column), result in results.items():
-        entry, environment = stored.manifest.algorithms[column], stored.manifest.environments[row]
+        entry, environment = manifest.algorithms[column], manifest.environments[row]
         if entry.fingerprint and column not in given and isinstance(result, Result):
             # Another version computes other fingerprints, so a run tells namesakes apart.
             spare = [one for one in own if all(one is not used for used in given.values())]
             for candidate in (one for one in spare if str(one) == entry.text):
-                cell = _cell(result, environment, candidate, jobs)
-                if not _compare(result, cell, 1, 1, False).difference:
+                case = _case(result, environment, candidate, jobs)
+                if not _compare(result, case, 1, 1, False).difference:
                     given[column] = candidate
                     break
-    cells = {
-        (row, column): _cell(result, stored.manifest.environments[row], given.get(column), jobs)
-        for (row, column), result in results.items()
-        if isinstance(result, Result)
-    }
-    comparisons = [
-        _compare(result, cells[place], count, stored.manifest.runs, progress)
-        if isinstance(result, Result)
-        else _unchecked(result)
-        for place, result in results.items()
-    ]
-    return Rerun(tuple(comparisons), tuple(differences(stored.manifest.versions)))
+    comparisons = []
+    for (row, column), result in results.items():
+        if isinstance(result, Result):
+            algorithm = given.get(column) or rebuilt(manifest.algorithms[column])
+            case = _case(result, manifest.environments[row], algorithm, jobs)
+            comparisons.append(_compare(result, case, count, manifest.runs, progress))
+        else:
+            comparisons.append(
+                Comparison(result.environment, result.label, (), None, result.reason)
+            )
+    return Rerun(tuple(comparisons), tuple(differences(manifest.versions)))
 
 
 def _matched(given: Sequence[Algorithm], entries: Sequence[AlgorithmEntry]) -> dict[int, Algorithm]:
@@ -111,62 +110,51 @@ def _matched(given: Sequence[Algorithm], entries: Sequence[AlgorithmEntry]) -> d
     return found
 
 
-def _cell(
-    result: Result, entry: EnvironmentEntry, given: Algorithm | None, jobs: int | None
-) -> Cell | None:
-    algorithm = given or result.algorithm
+def _case(
+    result: Result, entry: EnvironmentEntry, algorithm: Algorithm | None, jobs: int | None
+) -> Case | None:
     model: Model | None = result.mdp
     if model is None and entry.source is not None:
         model = build("environment", entry.source, ENVIRONMENTS)
-    if model is None or isinstance(algorithm, Recorded):
+    if model is None or algorithm is None:
         return None
     settings: dict[str, Any] = result.settings.model_dump() | {"jobs": jobs}
     return plan({result.label: algorithm}, {result.environment: model}, **settings)[0]
 
 
-def _unchecked(cell: Missing) -> Comparison:
-    return Comparison(cell.environment, cell.label, (), None, cell.reason)
-
-
 def _compare(
-    result: Result, cell: Cell | None, count: int, asked: int, progress: bool
+    result: Result, case: Case | None, count: int, asked: int, progress: bool
 ) -> Comparison:
-    if cell is None:
+    if case is None:
         return Comparison(result.environment, result.label, (), None)
     last = len(result.regret) - 1
     indices = sorted(np.linspace(last, 0, min(count, last + 1)).round().astype(int).tolist())
-    found = []
+    found: list[str | None] = []
     try:
-        for _, batch in play_here({cell: indices}, False, progress):
-            found += _differences(result, cell, batch)
+        for _, batch in play_here({case: indices}, False, progress):
+            found.append(_difference(result, case, batch))
     except FailedRunsError as error:
-        found += error.by_cell().values()
+        found += error.by_case().values()
     lack = result.caveats[-1] if last + 1 < asked else None
-    return Comparison(result.environment, result.label, (*indices,), next(iter(found), None), lack)
+    first = next(filter(None, found), None)
+    return Comparison(result.environment, result.label, (*indices,), first, lack)
 
 
-def _differences(result: Result, cell: Cell, batch: Batch) -> list[str]:
-    slack = TOLERANCE * max(map(abs, (*ordinary_rewards(cell.job.mdp), cell.optimal_gain)))
-    if not np.array_equal(result.times, cell.job.times):
-        return ["the checkpoints are not those of this version"]
-    if not abs(result.optimal_gain - cell.optimal_gain) <= slack:
-        return [f"the optimal gain is {cell.optimal_gain}, stored as {result.optimal_gain}"]
-    found = []
-    for name, fresh in batch.numbers().items():
-        stored = getattr(result, name)[batch.run]
-        share, allowed = (ROUNDING, slack * result.times) if fresh.dtype.kind == "f" else (0, 0)
-        same = np.isclose(fresh, stored, rtol=share, atol=allowed, equal_nan=True)
-        for at in map(tuple, np.argwhere(~same)[:1]):
-            found.append(f"{name} of run {batch.run[at[0]]} is {fresh[at]}, stored as {stored[at]}")
-    return found
+def _difference(result: Result, case: Case, batch: Batch) -> str | None:
+    slack = TOLERANCE * max(map(abs, (*ordinary_rewards(case.job.mdp), case.optimal_gain)))
+    if not np.array_equal(result.times, case.job.times):
+        return "the checkpoints are not those of this version"
+    if not abs(result.optimal_gain - case.optimal_gain) <= slack:
+        return f"the optimal gain is {case.optimal_gain}, stored as {result.optimal_gain}"
+    return batch.difference_from(result, ROUNDING, slack * result.times)
 
 
-def _outcome(cell: Comparison) -> str:
-    if not cell.runs:
+def _outcome(case: Comparison) -> str:
+    if not case.runs:
         needs_code = "it needs code that the folder does not hold (see --learner)"
-        return f"not checked, as {cell.unfinished or needs_code}"
-    if cell.difference:
-        return f"DIFFERS: {cell.difference}"
-    listed = ", ".join(map(str, cell.runs)) if len(cell.runs) <= 10 else f"({len(cell.runs):,})"
-    lack = f", but {cell.unfinished}" if cell.unfinished else ""
-    return f"confirmed in run{'s' * (len(cell.runs) > 1)} {listed}{lack}"
+        return f"not checked, as {case.unfinished or needs_code}"
+    if case.difference:
+        return f"DIFFERS: {case.difference}"
+    listed = ", ".join(map(str, case.runs)) if len(case.runs) <= 10 else f"({len(case.runs):,})"
+    lack = f", but {case.unfinished}" if case.unfinished else ""
+    return f"confirmed in run{'s' * (len(case.runs) > 1)} {listed}{lack}"

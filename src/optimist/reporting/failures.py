@@ -27,17 +27,17 @@ class FailedRunsError(PlanningError):
         self.failures = tuple(sorted(failures))
         super().__init__(self.failures)
 
-    def by_cell(self) -> dict[tuple[str, str], str]:
+    def by_case(self) -> dict[tuple[str, str], str]:
         """What happened, by the labels of the environment and the algorithm."""
-        cells: dict[tuple[str, str], list[Failure]] = {}
+        cases: dict[tuple[str, str], list[Failure]] = {}
         for failure in self.failures:
-            cells.setdefault((failure.environment, failure.algorithm), []).append(failure)
-        return {labels: _described(failures) for labels, failures in cells.items()}
+            cases.setdefault((failure.environment, failure.algorithm), []).append(failure)
+        return {labels: _described(failures) for labels, failures in cases.items()}
 
     def __str__(self) -> str:
         return "\n".join(
             f"{algorithm} on {environment}: {described}"
-            for (environment, algorithm), described in self.by_cell().items()
+            for (environment, algorithm), described in self.by_case().items()
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from types import FunctionType
 from typing import NamedTuple
 
-from optimist.experiments.plan import Cell
+from optimist.cases import Case
 from optimist.storage import modules
 from optimist.storage.fingerprints import Reach, fingerprint
 from optimist.storage.manifest import code_of
@@ -15,7 +15,7 @@ from optimist_core.errors import InputError
 
 
 class ImportedCode(NamedTuple):
-    """What a worker imports for itself. The rest of a cell travels by value."""
+    """What a worker imports for itself. The rest of a case travels by value."""
 
     optimist: str
     names: frozenset[str]
@@ -23,8 +23,9 @@ class ImportedCode(NamedTuple):
     """Each one's name, the digest of its file, and that of its definitions if it is loaded."""
 
 
-def imported_code(cell: Cell) -> ImportedCode:
-    reach = Reach([code_of(cell.job.algorithm), dict(cell.job.continuum or {})])
+def imported_code(case: Case) -> ImportedCode:
+    """The caller's side of the comparison."""
+    reach = Reach([code_of(case.job.algorithm), dict(case.job.continuum or {})])
     found = [(module, *_digests(module, reach.names)) for module in reach.files]
     return ImportedCode(SOURCES, frozenset(reach.names), tuple(found))
 

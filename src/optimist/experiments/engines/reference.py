@@ -1,0 +1,52 @@
+"""The reference engine: plain Python, one run after another."""
+
+from collections.abc import Iterator, Sequence
+
+from optimist.cases import Case
+from optimist.custom.kinds import is_plain_python, python_run
+from optimist.settings import Settings
+from optimist_core.errors import PlanningError
+from optimist_core.job import Job, Progress, Record
+
+TABLES_PER_ENTRY, PROGRAMS_PER_ENTRY = 100, 2000
+"""Bytes for each of states² × actions."""
+
+
+def try_all(
+    case: Case, indices: Sequence[int], jobs: int | None, progress: Progress
+) -> list[Record | PlanningError]:
+    """A run whose planner fails stops no other."""
+    return [_try(case, index, progress) for index in indices]
+
+
+def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
+    try:
+        with python_run(case.job.algorithm, case.job, index) as run:
+            return run.finish(progress)
+    except PlanningError as error:
+        return PlanningError(str(error))  # without the traceback, which holds the run's arrays
+    except Exception as error:
+        error.add_note(f"in run {index} of {case}")
+        raise
+
+
+def threads(settings: Settings) -> int:
+    """Python plays on one."""
+    return 1
+
+
+def bytes_per_thread(job: Job) -> int:
+    """The dense tables and cvxpy's programs. What a user's learner holds is unknown."""
+    if is_plain_python(job.algorithm):
+        return 0
+    entries = job.mdp.available.size * job.mdp.states
+    # cvxpy compiles a program with one index for each pair of a parameter and a variable.
+    programs = PROGRAMS_PER_ENTRY * entries + 8 * entries**2
+    return TABLES_PER_ENTRY * entries + programs * job.algorithm.has_sets
+
+
+def trace_rows(job: Job) -> Iterator[str]:
+    """One row at a time."""
+    with python_run(job.algorithm, job, 0) as run:
+        for state, action, reward, _ in run.play(job.task.horizon):
+            yield f"{state},{action},{reward},{getattr(run.learner, 'episodes', 0)}\n"
