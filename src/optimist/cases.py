@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from optimist.settings import Settings
 from optimist_core.arrays import Flags, Floats, Integers
@@ -76,7 +77,7 @@ class Batch(NamedTuple):
         """The columns that a Result holds, by name."""
         return {name: column for name, column in self._asdict().items() if name != "run"}
 
-    def difference_from(self, stored: object, share: float, slack: Floats) -> str | None:
+    def difference_from(self, stored: object, share: float, slack: ArrayLike) -> str | None:
         """The first number that differs in a whole Batch or Result. Counts must be equal."""
         for name, fresh in self.numbers().items():
             old = getattr(stored, name)[self.run]
