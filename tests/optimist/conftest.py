@@ -45,7 +45,7 @@ def in_a_folder_with_learners(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def cli(cli):
+def shell(cli):
     """Takes a whole line, checks the status, and returns the output."""
 
     def invoke(line, status=0):

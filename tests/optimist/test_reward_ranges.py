@@ -32,9 +32,9 @@ def test_the_stated_range_gives_the_run_of_the_unscaled_model(caplog):
     assert "--reward-range" in caplog.text
 
 
-def test_every_output_shows_the_range_and_the_advice(cli):
+def test_every_output_shows_the_range_and_the_advice(shell):
     line = "run ucrl2 --env riverswim --horizon 50 --runs 2 --quiet --out out"
-    report = json.loads(cli(f"{line} --reward-range -5 20 --json"))
+    report = json.loads(shell(f"{line} --reward-range -5 20 --json"))
     assert report["reward_range"] == report["results"][0]["reward_range"] == [-5, 20]
     for command in (
         "table out --format text",
@@ -42,14 +42,14 @@ def test_every_output_shows_the_range_and_the_advice(cli):
         "table out --format latex",
         "methods out",
     ):
-        text = cli(command).translate(str.maketrans("", "", "\\{}"))
+        text = shell(command).translate(str.maketrans("", "", "\\{}"))
         assert text.count("reward range [-5, 20]") == 2
         assert "fill 4%" in text
-    [row] = csv.DictReader(io.StringIO(cli("table out --format csv")))
+    [row] = csv.DictReader(io.StringIO(shell("table out --format csv")))
     assert (row["reward_range_low"], row["reward_range_high"]) == ("-5.0", "20.0")
     assert "fill 4%" in row["notes"]
     assert optimist.rerun("out").confirmed
-    assert "use another folder" in cli(line, status=2)
+    assert "use another folder" in shell(line, status=2)
 
 
 def test_a_range_for_some_environments():
@@ -69,10 +69,10 @@ def test_a_range_for_some_environments():
         optimist.run("uccrl:span=1", "tilt", 9, reward_range=(0, 2))
 
 
-def test_coverage_takes_the_range(cli):
+def test_coverage_takes_the_range(shell):
     line = "coverage ucrl2 --env riverswim:states=2 --horizon 5 --runs 2 --reward-range"
-    assert "Reward range: [0, 3]" in cli(f"{line} 0 3", status=3)
-    assert "rewards should be numbers in" in cli(f"{line} 0 0.5", status=2)
+    assert "Reward range: [0, 3]" in shell(f"{line} 0 3", status=3)
+    assert "rewards should be numbers in" in shell(f"{line} 0 0.5", status=2)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 """What a kind of user's algorithm can change about a run. Each kind registers its own part."""
 
-import contextlib
+from contextlib import AbstractContextManager, nullcontext
 from functools import singledispatch
+from typing import TYPE_CHECKING
 
 from optimist.settings import Engine
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.job import Job
 from optimist_core.own_radius import OwnRadius
-from optimist_reference.runner import Run
+
+if TYPE_CHECKING:
+    from optimist_reference.runner import Run
 
 
 def is_plain_python(algorithm: Algorithm) -> bool:
@@ -16,11 +19,11 @@ def is_plain_python(algorithm: Algorithm) -> bool:
 
 
 @singledispatch
-def python_run(
-    algorithm: Algorithm, job: Job, index: int
-) -> contextlib.AbstractContextManager[Run]:
+def python_run(algorithm: Algorithm, job: Job, index: int) -> "AbstractContextManager[Run]":
     """A run on the reference simulator, by default of the reference's learner."""
-    return contextlib.nullcontext(Run(job, index))
+    from optimist_reference.runner import Run
+
+    return nullcontext(Run(job, index))
 
 
 @singledispatch

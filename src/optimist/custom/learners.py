@@ -7,7 +7,7 @@ import random
 import threading
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 from optimist_core.job import Job
 from optimist_core.options import require_known
-from optimist_reference.runner import Run
+
+if TYPE_CHECKING:
+    from optimist_reference.runner import Run
 
 METHODS = ("reset", "play", "update")
 TOLD = ("states", "actions", "available", "reward_range", "horizon", "delta", "rng")
@@ -54,7 +56,9 @@ def is_learner(candidate: object) -> bool:
 
 @python_run.register(OwnLearner)
 @contextlib.contextmanager
-def _own_run(algorithm: OwnLearner, job: Job, index: int) -> Iterator[Run]:
+def _own_run(algorithm: OwnLearner, job: Job, index: int) -> Iterator["Run"]:
+    from optimist_reference.runner import Run
+
     rng = job.learner_stream(index)
     with _seeding_globals(rng.spawn(1)[0]):
         yield Run(job, index, _Watched(_make(algorithm, job, rng), job))

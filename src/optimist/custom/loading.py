@@ -10,7 +10,7 @@ import runpy
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
 from optimist.custom import learner_file
@@ -20,9 +20,11 @@ from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
 from optimist_core.options import build
-from optimist_reference.runner import Agent
 
-AlgorithmLike: TypeAlias = str | Algorithm | Agent | Callable[..., Agent | Algorithm]
+if TYPE_CHECKING:
+    from optimist_reference.runner import Agent
+
+AlgorithmLike: TypeAlias = "str | Algorithm | Agent | Callable[..., Agent | Algorithm]"
 
 IN_A_FILE = re.compile(r"(?P<place>[^=]+?\.py)(:(?P<member>.*))?", re.DOTALL)
 IN_A_MODULE = re.compile(r"(?P<place>\w+(\.\w+)*):(?P<member>\w+(:.*)?)", re.DOTALL)

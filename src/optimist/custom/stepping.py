@@ -1,6 +1,7 @@
 """A reference learner, stepped by the caller against an environment with no known model."""
 
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +11,9 @@ from optimist.settings import Settings, require_room_in_reference
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
 from optimist_core.make_task import make_task
-from optimist_reference.learners import make_learner
-from optimist_reference.runner import Agent
+
+if TYPE_CHECKING:
+    from optimist_reference.runner import Agent
 
 
 class Learner:
@@ -33,6 +35,8 @@ class Learner:
         delta: float = 0.05,
         seed: int = 0,
     ) -> None:
+        from optimist_reference.learners import make_learner  # it loads cvxpy
+
         chosen = as_algorithm(algorithm)
         settings = Settings(
             horizon=horizon, runs=1, seed=seed, delta=delta, engine="reference", jobs=1
@@ -66,7 +70,7 @@ class Learner:
         landing = _index("next_state", next_state, self.task.states)
         self._started().update(*pair, float(reward), landing)
 
-    def _started(self) -> Agent:
+    def _started(self) -> "Agent":
         if not self._was_reset:
             raise InputError("reset should be called before play and update")
         return self._agent

@@ -110,10 +110,10 @@ def test_a_bad_learner_is_refused_before_any_work(given, message):
     assert not Path("results").exists()
 
 
-def test_from_the_command_line(cli, monkeypatch):
+def test_from_the_command_line(shell, monkeypatch):
     monkeypatch.syspath_prepend(".")
     names = "mine.py:Wanderer:stay=1 mine:Wanderer:stay=1 ucrl2"
-    report = json.loads(cli(f"run {names} --env riverswim --horizon 100 --runs 2 --json --quiet"))
+    report = json.loads(shell(f"run {names} --env riverswim --horizon 100 --runs 2 --json --quiet"))
     in_file, in_module, _ = report["results"]
     assert in_file["algorithm"] == "Wanderer:stay=1"
     assert in_file["regret"] == in_module["regret"]

@@ -69,9 +69,9 @@ def test_coverage_passes_a_valid_radius_and_sees_a_changed_global(monkeypatch):
         ("KLRadius(lambda n, t, S, A, delta: 1 / n)", 1),
     ],
 )
-def test_the_coverage_command(definition, status, cli):
+def test_the_coverage_command(definition, status, shell):
     Path("radii.py").write_text(f"from {OwnRadius.__module__} import *\nown = {definition}")
-    report = cli(f"coverage radii.py:own --env {MODEL} --horizon 200 --runs 200 --json", status)
+    report = shell(f"coverage radii.py:own --env {MODEL} --horizon 200 --runs 200 --json", status)
     assert json.loads(report)["verdict"] == ["covers", "fails"][status]
 
 

@@ -40,7 +40,7 @@ def test_a_process_pool_that_breaks_is_resumed(assert_same):
         assert_same(experiment(**GRID, executor=executor, out="out"), experiment(**GRID))
 
 
-def test_dask_survives_a_worker_killed_in_mid_run(cli, assert_same, tmp_path):
+def test_dask_survives_a_worker_killed_in_mid_run(shell, assert_same, tmp_path):
     local = experiment(**GRID)
     Path("poison").touch()
     with LocalCluster(
@@ -52,7 +52,7 @@ def test_dask_survives_a_worker_killed_in_mid_run(cli, assert_same, tmp_path):
         local_directory=str(tmp_path / "dask"),
     ) as cluster:
         line = "run ucrl2 mine.py:Mortal --env riverswim --horizon 200 --runs 6 --out out --json"
-        report = json.loads(cli(f"{line} --scheduler {cluster.scheduler_address}"))
+        report = json.loads(shell(f"{line} --scheduler {cluster.scheduler_address}"))
     assert not Path("poison").exists()
     assert [entry["regret"] for entry in report["results"]] == [
         result.regret[:, -1].tolist() for result in local
@@ -67,12 +67,12 @@ def test_a_worker_with_other_versions_is_refused(monkeypatch):
         experiment(**GRID, executor=executor)
 
 
-def test_a_scheduler_that_does_not_answer(cli, monkeypatch):
+def test_a_scheduler_that_does_not_answer(shell, monkeypatch):
     monkeypatch.setattr(executors, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        message = cli(f"run ucrl2 --env riverswim --out out --scheduler {address}", status=2)
+        message = shell(f"run ucrl2 --env riverswim --out out --scheduler {address}", status=2)
     assert "cannot reach a Dask scheduler" in message
     assert not Path("out").exists()
 

@@ -38,18 +38,18 @@ def test_a_case_is_the_single_run(assert_same):
     assert_same([results["riverswim", "ucrl2 (2)"]], [run("ucrl2", "riverswim", 500, 3)])
 
 
-def test_a_toml_file_finds_its_files_and_yields_to_typed_options(cli):
+def test_a_toml_file_finds_its_files_and_yields_to_typed_options(shell):
     Path("sub").mkdir()
     Path("mine.py").rename("sub/mine.py")
     np.savez("sub/model.npz", transitions=np.full((2, 2, 2), 0.5), rewards=[[0, 1], [1, 0]])
     Path("sub/grid.toml").write_text(GRID, encoding="utf-8")
     results = experiment(**read_grid("sub/grid.toml"))
-    report = json.loads(cli("run --grid sub/grid.toml --runs 3 --json --quiet"))
+    report = json.loads(shell("run --grid sub/grid.toml --runs 3 --json --quiet"))
     assert (report["seed"], report["runs"], report["horizon"]) == (5, 3, None)
     assert [entry["horizon"] for entry in report["results"]] == [100, 100, 50, 50]
     for entry, result in zip(report["results"], results, strict=True):
         assert entry["regret"][:2] == result.regret[:, -1].tolist()
-    assert "Rivière" not in cli("run ucrl2 --grid sub/grid.toml --env riverswim --horizon 9")
+    assert "Rivière" not in shell("run ucrl2 --grid sub/grid.toml --env riverswim --horizon 9")
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def test_a_toml_file_finds_its_files_and_yields_to_typed_options(cli):
         pytest.param("#" * 2_000_000, "at most 1,000,000", id="large"),
     ],
 )
-def test_a_bad_grid_file(text, message, cli):
+def test_a_bad_grid_file(text, message, shell):
     Path("grid.toml").write_text(text)
-    assert message in cli("run --grid grid.toml", status=2)
+    assert message in shell("run --grid grid.toml", status=2)
 
 
 @pytest.mark.parametrize(
@@ -95,11 +95,11 @@ def test_the_data_frame():
 
 
 @pytest.mark.parametrize("algorithm", ["ucrl2", "mine.py:Wanderer", "ucb1"])
-def test_a_trace_is_run_0_in_either_engine(algorithm, cli):
+def test_a_trace_is_run_0_in_either_engine(algorithm, shell):
     env = f"garnet:states={1 if algorithm == 'ucb1' else 3},noise=bernoulli"
     for engine in ("fast", "reference"):
         line = f"run {algorithm} --env {env} --horizon 300 --runs 1 --engine {engine} --json"
-        [entry] = json.loads(cli(f"{line} --trace {engine}.csv"))["results"]
+        [entry] = json.loads(shell(f"{line} --trace {engine}.csv"))["results"]
     assert Path("fast.csv").read_text() == Path("reference.csv").read_text()
     trace = pd.read_csv("fast.csv")
     assert list(trace) == ["state", "action", "reward", "episode"]
@@ -122,39 +122,39 @@ def test_a_trace_is_run_0_in_either_engine(algorithm, cli):
         ("--env riverswim", "Missing argument"),
     ],
 )
-def test_refused_before_any_work(line, message, cli):
-    assert message in cli(f"run {line}", status=2)
+def test_refused_before_any_work(line, message, shell):
+    assert message in shell(f"run {line}", status=2)
     assert not Path("t.csv").exists()
 
 
 CERTIFY = "run ucrl2 --env riverswim:states=3 --horizon 500 --runs 2 --certify --quiet"
 
 
-def test_certified_runs(cli):
+def test_certified_runs(shell):
     result = run("ucrl2", "riverswim:states=3", 500, 2, certify=True)
     assert result.certified
     job = unscored_job(result.algorithm, result.mdp, 500, 0)
     shortfall = max(certificates.certify_run(job, index).shortfall for index in (0, 1))
     assert result.certified_shortfall == shortfall > 0
     note = f"all {result.episodes.sum()} episodes are certified to be within "
-    assert shortfall <= float(cli(CERTIFY).split(note)[1].split()[0]) <= 1.1 * shortfall
-    assert f'"certified_shortfall": {shortfall}' in cli(f"{CERTIFY} --json")
+    assert shortfall <= float(shell(CERTIFY).split(note)[1].split()[0]) <= 1.1 * shortfall
+    assert f'"certified_shortfall": {shortfall}' in shell(f"{CERTIFY} --json")
     assert not run("ucrl2", "riverswim:states=3", 500, 2).certified
 
 
-def test_narrow_sets_fail_their_certificate(cli, monkeypatch):
+def test_narrow_sets_fail_their_certificate(shell, monkeypatch):
     def narrowed(learner, models_of=certificates.models_of):
         models = models_of(learner)
         return PlausibleModels(models.reward_centre, models.reward_radius / 2, models.transitions)
 
     monkeypatch.setattr(certificates, "models_of", narrowed)
-    assert "certificate of run 0" in cli(CERTIFY, status=1)
+    assert "certificate of run 0" in shell(CERTIFY, status=1)
 
 
-def test_the_certified_run_must_be_the_reported_one(cli, monkeypatch):
+def test_the_certified_run_must_be_the_reported_one(shell, monkeypatch):
     real = certificates.certify_run
     monkeypatch.setattr(certificates, "certify_run", lambda job, i: real(job, i + 1))
-    assert "played otherwise" in cli(CERTIFY, status=1)
+    assert "played otherwise" in shell(CERTIFY, status=1)
 
 
 def test_a_plain_run_imports_only_what_it_uses():
@@ -170,14 +170,14 @@ def test_a_plain_run_imports_only_what_it_uses():
     assert not loaded & {"matplotlib", "pandas", "distributed", "filelock", "cvxpy", "flint"}
 
 
-def test_a_trace_replaces_only_a_trace_and_only_when_all_went_well(cli):
+def test_a_trace_replaces_only_a_trace_and_only_when_all_went_well(shell):
     line, model = "run ucrl2 --horizon 50 --runs 1 --env", Path("model.csv")
     model.write_text(table := "state,action,next_state,probability,reward\n0,0,0,1,1\n")
-    assert "is not one" in cli(f"{line} model.csv --trace model.csv", 2)
+    assert "is not one" in shell(f"{line} model.csv --trace model.csv", 2)
     assert model.read_text() == table
-    cli(f"{line} riverswim --out new --trace new/t.csv")
+    shell(f"{line} riverswim --out new --trace new/t.csv")
     first = Path("new/t.csv").read_text()
-    assert "use another folder" in cli(f"{line} model.csv --out new --trace new/t.csv", 2)
+    assert "use another folder" in shell(f"{line} model.csv --out new --trace new/t.csv", 2)
     assert Path("new/t.csv").read_text() == first
-    cli(f"{line} model.csv --trace new/t.csv")
+    shell(f"{line} model.csv --trace new/t.csv")
     assert Path("new/t.csv").read_text() != first

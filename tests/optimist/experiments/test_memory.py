@@ -42,9 +42,9 @@ def test_the_estimate_covers_the_arrays_of_the_threads():
         ("ucrl2 --env garnet:states=60 --engine reference", "playing ucrl2 on garnet"),
     ],
 )
-def test_refused_before_the_work(line, message, cli, monkeypatch):
+def test_refused_before_the_work(line, message, shell, monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
-    assert message in cli(f"run {line} --horizon 1 --out out", status=2)
+    assert message in shell(f"run {line} --horizon 1 --out out", status=2)
     assert not Path("out").exists()
 
 

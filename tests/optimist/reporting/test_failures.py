@@ -107,16 +107,16 @@ def test_a_compiled_planner_fails_only_its_own_runs(monkeypatch):
     assert pickle.loads(pickle.dumps(error)).failures == error.failures
 
 
-def test_the_command_prints_what_finished_and_exits_with_1(cli, capsys):
+def test_the_command_prints_what_finished_and_exits_with_1(shell, capsys):
     line = "run fragile.py:broken fragile.py:sound --env riverswim --horizon 9 --runs 2 --quiet"
-    assert "broken on riverswim has no result: runs 0, 1 failed" in (text := cli(line, 1))
+    assert "broken on riverswim has no result: runs 0, 1 failed" in (text := shell(line, 1))
     assert "\nsound " in text
-    report = json.loads(cli(f"{line} --json", 1))
+    report = json.loads(shell(f"{line} --json", 1))
     assert [entry["label"] for entry in report["results"] + report["missing"]] == [
         "sound",
         "broken",
     ]
-    nothing = json.loads(cli(f"{line.replace(' fragile.py:sound', '')} --json", 1))
+    nothing = json.loads(shell(f"{line.replace(' fragile.py:sound', '')} --json", 1))
     assert (nothing["results"], nothing["runs"]) == ([], 2)
 
 
@@ -133,7 +133,7 @@ def test_other_failures_say_where_they_happened(monkeypatch):
 
 
 @pytest.mark.parametrize("lost", ["000000-*", "*"])
-def test_a_case_without_run_0_is_named_everywhere(lost, cli, monkeypatch, caplog):
+def test_a_case_without_run_0_is_named_everywhere(lost, shell, monkeypatch, caplog):
     monkeypatch.setattr(engines, "MAX_BATCH_RUNS", 1)
     experiment({"Kept": "ucrl2", "Gone": "ucrl2"}, "riverswim", 50, 3, jobs=1, out="out")
     assert optimist.rerun("out").confirmed
@@ -144,11 +144,11 @@ def test_a_case_without_run_0_is_named_everywhere(lost, cli, monkeypatch, caplog
         *(f"table out --format {f}" for f in ("text", "markdown", "latex")),
         "methods out",
     ]:
-        assert "Gone" in (text := cli(line))
+        assert "Gone" in (text := shell(line))
         assert reason in text
-    row = list(csv.DictReader(io.StringIO(cli("table out --format csv"))))[1]
+    row = list(csv.DictReader(io.StringIO(shell("table out --format csv"))))[1]
     assert (row["algorithm"], row["runs"], row["mean_regret"]) == ("Gone", "0", "")
-    assert f"Gone on riverswim: not checked, as {reason}" in cli("rerun out --quiet", status=3)
+    assert f"Gone on riverswim: not checked, as {reason}" in shell("rerun out --quiet", status=3)
     results = optimist.load("out")
     assert "Gone" in results.plot().axes[0].get_title()
     assert reason in caplog.text

@@ -132,12 +132,12 @@ def test_the_talk_is_a_valid_grid():
     assert {case.label for case in cases} == {"UCRL3", "UCRL2", "KL-UCRL", "UCRL2B", "PSRL"}
 
 
-def test_reproduce_then_plot(cli, monkeypatch):
+def test_reproduce_then_plot(shell, monkeypatch):
     settings = reproduce.GRID.read_text().partition("[algorithms]")[0]
     small = "algorithms = ['ucrl2']\nenvironments = ['riverswim']\nhorizon = 99"
     Path("small.toml").write_text(settings + small)
     monkeypatch.setattr(reproduce, "GRID", "small.toml")
-    assert cli("reproduce --runs 2 --quiet") == cli("table ucrl3-talk")
-    cli("plot ucrl3-talk again.png --log-y")
+    assert shell("reproduce --runs 2 --quiet") == shell("table ucrl3-talk")
+    shell("plot ucrl3-talk again.png --log-y")
     assert Path("again.png").read_bytes() == Path("ucrl3-talk/regret.png").read_bytes()
     assert Path("ucrl3-talk/regret.pdf").read_bytes().startswith(b"%PDF")

@@ -222,26 +222,26 @@ def rewrite(file, **changes):
         (lambda _: os.remove("out/experiment.json"), "should hold experiment.json"),
     ],
 )
-def test_damage_is_named(damage, message, cli):
+def test_damage_is_named(damage, message, shell):
     grid(out="out", runs=1)
     damage(min(Path("out/runs/e0-a0").iterdir()))
-    assert message in cli("table out", status=2)
+    assert message in shell("table out", status=2)
 
 
-def test_rerun_confirms_and_runs_no_code_unasked(cli):
+def test_rerun_confirms_and_runs_no_code_unasked(shell):
     grid(out="out", environments=["riverswim", make("garnet:states=9,noise=bernoulli")])
-    assert "confirmed in runs 0, 2" in cli("rerun out --learner mine.py:Wanderer --quiet")
-    assert "unknown learner 'Mortal'" in cli("rerun out --learner mine.py:Mortal", status=2)
+    assert "confirmed in runs 0, 2" in shell("rerun out --learner mine.py:Wanderer --quiet")
+    assert "unknown learner 'Mortal'" in shell("rerun out --learner mine.py:Mortal", status=2)
     Path("mine.py").write_text("raise SystemExit(9)")
-    assert "Wanderer on riverswim: not checked" in cli("rerun out --quiet", status=3)
+    assert "Wanderer on riverswim: not checked" in shell("rerun out --quiet", status=3)
 
 
 @pytest.mark.parametrize("field", ["regret", "pseudo_regret", "visits", "episodes"])
-def test_rerun_finds_a_changed_number(field, cli):
+def test_rerun_finds_a_changed_number(field, shell):
     grid(out="out", algorithms="ucrl2")
     nudge = 1e-6 if "regret" in field else 1
     rewrite(max(Path("out/runs/e1-a0").iterdir()), **{field: lambda old: old + nudge})
-    report = json.loads(cli("rerun out --json --quiet", status=1))
+    report = json.loads(shell("rerun out --json --quiet", status=1))
     untouched, changed = (case["difference"] for case in report["comparisons"])
     assert (report["confirmed"], untouched) == (False, None)
     assert changed.startswith(f"{field} of run 2 is")
@@ -256,7 +256,7 @@ def test_a_continuous_model(assert_same):
     assert "nan" not in load("out").table("csv")
 
 
-def test_the_stored_folder_of_format_1_still_loads(cli):
+def test_the_stored_folder_of_format_1_still_loads(shell):
     results = load(STORED)
     left = results["Rivière", "Always left"]
     assert left.regret[:, -1] == pytest.approx([20 * (left.optimal_gain - 0.005)] * 2)
@@ -264,6 +264,6 @@ def test_the_stored_folder_of_format_1_still_loads(cli):
     assert results["Rivière", "UCRL2"].algorithm.radii == "laplace"
     assert left.mdp.states == 3
     shutil.copytree(STORED, "stored")
-    paragraph = cli("methods stored")
+    paragraph = shell("methods stored")
     for part in ("optimist 0.1.0", "radii=laplace", "delta = 0.1", "SeedSequence(7,", "20 steps"):
         assert part in paragraph
