@@ -76,7 +76,7 @@ def test_list_names_everything(cli):
         (["--help"], ["numpy", "numba"]),
         (
             ["run", "ucrl2", *SMALL],
-            ["cvxpy", "hypothesis", "z3", "flint", "matplotlib", "optimist_fast.learners.ucrl3"],
+            ["cvxpy", "hypothesis", "z3", "flint", "matplotlib"],
         ),
     ],
 )
