@@ -3,38 +3,21 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import Protocol
 
 import numba
 
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
-from optimist_fast.arrays import Indices
 from optimist_fast.simulation import bandit_runs, episodic_runs
 
 SECONDS_BETWEEN_REPORTS = 0.1
 
-
-class Run(Protocol):
-    @property
-    def steps(self) -> int:
-        """Played so far. Another thread may ask."""
-
-    @property
-    def trace(self) -> Indices:
-        """If traced, the row of `mdp.outcomes` at each step."""
-
-    def abandon(self) -> None:
-        """From another thread, make `finish` raise Abandoned within a fraction of a second."""
-
-    def finish(self) -> Record: ...
+Run = bandit_runs.Run | episodic_runs.Run
+"""`finish` plays to the horizon. Meanwhile another thread may read `steps`, or call `abandon` to
+make it raise Abandoned. If traced, `trace` has the row of `mdp.outcomes` at each step."""
 
 
-class RunFactory(Protocol):
-    def start(self, index: int, traced: bool = False) -> Run: ...
-
-
-def run_factory(job: Job) -> RunFactory:
+def run_factory(job: Job) -> bandit_runs.RunFactory | episodic_runs.RunFactory:
     """Prepare what all runs of a job share."""
     return episodic_runs.RunFactory(job) if job.algorithm.episodic else bandit_runs.RunFactory(job)
 

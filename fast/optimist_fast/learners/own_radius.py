@@ -42,9 +42,8 @@ class UserRadii(NamedTuple):
 
 def _build(all_laws: Any, algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
     transition, reward = (function.ctypes for function in compiled(algorithm, task))
-    variant = UserRadii(
-        True, transition, reward, float(task.states), float(task.actions), task.delta
-    )
+    sizes = float(task.states), float(task.actions)
+    variant = UserRadii(True, transition, reward, *sizes, task.delta)
     return assemble(algorithm, task, layout, variant, all_laws(layout), Evi())
 
 

@@ -57,9 +57,8 @@ def _solve(
     planner: ScOpt, models: PlausibleModels, statistics: Statistics, plan: Plan, precision: float
 ) -> None:
     evi(planner, models, statistics, plan, precision)
-    _add_mixing_actions(
-        planner, models, statistics, plan, min(plan.tie_tolerance, 0.25 * precision)
-    )
+    tolerance = min(plan.tie_tolerance, 0.25 * precision)  # as in `iterate`
+    _add_mixing_actions(planner, models, statistics, plan, tolerance)
 
 
 @kernel

@@ -121,7 +121,7 @@ def test_an_edit_that_changes_no_result_is_not_refuted(monkeypatch):
 
 def test_a_counterexample_makes_the_faulty_kernel_wrong_on_floats(monkeypatch):
     def result(numbers):
-        given = Inputs(Case((0, 1), (1,)))
+        given = Inputs(Case((0, 1), (1,)), ranked=False)
         values = [float(numbers[f"value[{state}]"]) for state in (0, 1)]
         ranking.rank_states(given.ranking, given.statistics, values, True)
         balls = l1.L1Balls([0, 0, float(numbers["centre[1]"])], [0, float(numbers["radius"])])

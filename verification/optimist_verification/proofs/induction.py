@@ -78,9 +78,8 @@ def l1_loop_keeps_its_invariant() -> None:
     assume(moved >= 0, mass >= 0)
     start = before.run({**run.arguments, "balls": balls})
     if start.how == "return":
-        prove(
-            "a whole ball gives the best state", moved >= 1, run.mass_on_best(_result(start)) == 1
-        )
+        on_best = run.mass_on_best(_result(start))
+        prove("a whole ball gives the best state", moved >= 1, on_best == 1)
         return
     run.prove_visits_each_successor(loop, start.variables)
     value, to_keep = start.variables["value"], start.variables["to_keep"]

@@ -24,7 +24,7 @@ class Case(NamedTuple):
 class Inputs:
     """The arrays after a sweep that left the case's order, and after seeing its successors."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, ranked: bool = True) -> None:
         self.order, self.seen, self.states = case.order, case.seen, len(case.order)
         unseen = [0] * (self.states - len(self.seen))
         self.statistics: Any = SimpleNamespace(
@@ -37,8 +37,10 @@ class Inputs:
         self.ranking: Any = lifted(new_ranking(self.states, 1 + self.states))
         self.ranking.order.items[:] = self.order
         self.values = symbols("value", self.states)
+        if ranked:
+            self._rank()
 
-    def rank(self) -> None:
+    def _rank(self) -> None:
         """Admit all values that are in the case's order, ties included, and rank them."""
         assume(*(self.values[x] >= self.values[y] for x, y in pairwise(self.order)))
         prefer(all_of(self.values[x] > self.values[y] for x, y in pairwise(self.order)))

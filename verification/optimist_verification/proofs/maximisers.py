@@ -13,7 +13,6 @@ from optimist_verification.proofs.reals import Real, real, symbol, symbols
 
 def l1_is_maximal(case: Case) -> None:
     inputs = Inputs(case)
-    inputs.rank()
     radius, centre = symbol("radius"), symbols("centre", inputs.states)
     if inputs.seen:
         centre = [mass if x in inputs.seen else real(0) for x, mass in enumerate(centre)]
@@ -33,7 +32,6 @@ def l1_is_maximal(case: Case) -> None:
 
 def box_is_maximal(case: Case) -> None:
     inputs = Inputs(case)
-    inputs.rank()
     box = any_box(inputs)
     states = range(inputs.states)
 

@@ -69,9 +69,8 @@ def restart_is_right(case: Case) -> None:
     visits = symbols("visits", 2)
     inputs.statistics.visits = Array(visits)
     noss = _restarted(inputs, box)
-    prove(
-        "only an unvisited pair starts with extras", noss.extras[PAIR] == _all_if_unvisited(inputs)
-    )
+    extras = 0 if inputs.seen else inputs.states
+    prove("only an unvisited pair starts with extras", noss.extras[PAIR] == extras)
     arguments = (box.stored, inputs.statistics, inputs.ranking, PAIR)
     enough, exact = fill(*arguments, noss.enough[PAIR]), inner_maximum(*arguments)
     prove("enough extras give M", *map(Real.__eq__, inputs.weights(enough), inputs.weights(exact)))
@@ -113,7 +112,6 @@ def _acceptable(kept: Any, left_out: Any, kappa: Any, guard: Any) -> Truth:
 
 def _ranked_box(case: Case) -> tuple[Inputs, Box]:
     inputs = Inputs(case)
-    inputs.rank()
     box = any_box(inputs)
     assume(box.cap > 0, inputs.values[inputs.order[-1]] >= 0)
     return inputs, box
@@ -134,10 +132,6 @@ def _restarted(inputs: Inputs, box: Box) -> Any:
     boxes: Any = box.stored._replace(low=low, unseen_high=high)  # type: ignore[arg-type]
     kernels.restart(noss, boxes, inputs.statistics, inputs.states)
     return noss
-
-
-def _all_if_unvisited(inputs: Inputs) -> int:
-    return 0 if inputs.seen else inputs.states
 
 
 def _support(inputs: Inputs, extras: int) -> set[int]:

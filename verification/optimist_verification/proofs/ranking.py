@@ -12,16 +12,13 @@ from optimist_verification.proofs.reals import symbols
 
 def ranks_any_values(case: Case, afresh: bool) -> None:
     """The case's order is that of the previous sweep, and the new values are arbitrary."""
-    inputs = Inputs(case)
-    if not afresh:
-        inputs.rank()
+    inputs = Inputs(case, ranked=not afresh)
     _rank_and_check(inputs, symbols("new", inputs.states), afresh)
 
 
 def ranks_values_in_order(case: Case, new_order: tuple[int, ...]) -> None:
     """As above, for distinct new values in one order: a single path, so that it can be long."""
     inputs = Inputs(case)
-    inputs.rank()
     values = symbols("new", inputs.states)
     assume(*(values[x] > values[y] for x, y in pairwise(new_order)))
     _rank_and_check(inputs, values, False)

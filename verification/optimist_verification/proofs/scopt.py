@@ -50,7 +50,6 @@ def _greatest_depth(sets: AnySets, statistics: Any, ranking: Ranking, pair: int)
 def mixture_earns_the_ceiling(order: tuple[int, ...], available: tuple[bool, ...]) -> None:
     """From the scores of the last sweep to the policy. `available` has a flag for each pair."""
     inputs = Inputs(Case(order, ()))
-    inputs.rank()
     top, worst = inputs.values[order[0]], symbols("worst", len(available))
     scores = [symbol(f"score[{pair}]") if ok else -np.inf for pair, ok in enumerate(available)]
     assume(inputs.values[order[-1]] == 0, top <= SPAN, *((w >= 0) & (w <= top) for w in worst))

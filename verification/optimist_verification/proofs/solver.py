@@ -6,6 +6,7 @@ ignores what such a symbol means, and `solution` does not.
 """
 
 import re
+from itertools import takewhile
 from typing import Any
 
 import z3  # type: ignore[import-untyped]
@@ -39,11 +40,7 @@ class Solver:
         self._answers.clear()
 
     def _change_stack_to(self, formulas: tuple[str, ...]) -> str:
-        shared = 0
-        while shared < min(len(formulas), len(self._stack)):
-            if formulas[shared] != self._stack[shared]:
-                break
-            shared += 1
+        shared = sum(takewhile(bool, map(str.__eq__, formulas, self._stack)))
         commands = f"(pop {len(self._stack) - shared})"
         del self._declared[shared + 1 :]
         for formula in formulas[shared:]:
