@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
+from scipy import stats
 from tabulate import tabulate
-
-from optimist_verification.binomial import clopper_pearson
 
 from .mutants import Mutant
 from .trial import KILLED, SURVIVING
@@ -22,6 +21,8 @@ def report(outcomes: dict[Mutant, str], population: int) -> str:
     tried, killed = len(outcomes), len(outcomes) - len(survivors)
     summary = f"{killed} of {tried} mutants were killed ({killed / tried:.1%})."
     if tried < population:
-        low, high = clopper_pearson(killed, tried, risk=0.025)
-        summary += f" The 95% interval for all {population} is {low:.1%} to {high:.1%}."
+        low, high = stats.binomtest(killed, tried).proportion_ci(0.95, method="exact")
+        summary += (
+            f" The 95% Clopper-Pearson interval for all {population} is {low:.1%} to {high:.1%}."
+        )
     return "\n".join([*survivors, "", tabulate(rows, ["code", *columns], "github"), "", summary])
