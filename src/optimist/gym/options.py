@@ -31,6 +31,7 @@ SWITCH_WORDS = {"yes", "no", "on", "off", "y", "n", "t", "f"}
 
 
 def typed_options(name: str, options: dict[str, str]) -> dict[str, Any]:
+    """The keyword arguments for `gymnasium.make(name)`."""
     if not options:
         return {}
     parameters = _parameters(gymnasium.make) | _parameters_of_environment(name)
@@ -58,12 +59,10 @@ def _parameters_of_environment(name: str) -> dict[str, Expectation]:
     bases = reversed(creator.__mro__) if isinstance(creator, type) else ()
     found: dict[str, Expectation] = {key: ((), value) for key, value in spec.kwargs.items()}
     for function in [base.__init__ for base in bases] or [creator]:  # type: ignore[misc]
-        found |= {key: known for key, known in _parameters(function).items() if _says_much(known)}
+        for key, (types, default) in _parameters(function).items():
+            if types or default is not None:
+                found[key] = types, default
     return found
-
-
-def _says_much(expectation: Expectation) -> bool:
-    return bool(expectation[0]) or expectation[1] is not None
 
 
 def _parameters(function: Callable[..., Any]) -> dict[str, Expectation]:
@@ -71,10 +70,7 @@ def _parameters(function: Callable[..., Any]) -> dict[str, Expectation]:
     with contextlib.suppress(NameError, TypeError):  # names that only a type checker imports
         hints = typing.get_type_hints(function)
     return {
-        key: (
-            _types(hints[key]) if key in hints else (),
-            None if p.default is p.empty else p.default,
-        )
+        key: (_types(hints.get(key)), None if p.default is p.empty else p.default)
         for key, p in inspect.signature(function).parameters.items()
     }
 
@@ -85,7 +81,7 @@ def _types(hint: Any) -> tuple[Any, ...]:
         return tuple(kind for part in typing.get_args(hint) for kind in _types(part))
     if origin is typing.Literal:
         return tuple(map(type, typing.get_args(hint)))
-    return (origin or hint,)
+    return () if hint is None else (origin or hint,)
 
 
 def _value(key: str, text: str, annotated: tuple[Any, ...], default: Any) -> Any:

@@ -27,6 +27,7 @@ OTHER_NAMES = {
 
 
 def count_named(header: Sequence[str], columns: Sequence[str]) -> int:
+    """How many of the columns a row would name, if it were the header."""
     keys = [key(title) for title in header]
     return sum(bool(_matches(keys, column)) for column in columns)
 

@@ -1,14 +1,14 @@
-"""Read cells as the labels of states, actions or episodes."""
+"""Read fields as the labels of states, actions or episodes."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from optimist.io.cells import Column
+from optimist.io.columns import Column
 from optimist_core.arrays import Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import Labels
@@ -17,35 +17,28 @@ NUMBER = re.compile(r"-?((0|[1-9]\d*)(\.\d*)?|\.\d+|\d(\.\d+)?[eE][-+]\d\d)", re
 """7, 7.0, 0.50 or numpy's 7.000e+00, but not 007 or 1e3, which may be names."""
 
 
-class Numbered(NamedTuple):
-    """Row i of column j holds `labels[columns[j][i]]`."""
+def labels(*columns: Column) -> tuple[Labels, list[Integers]]:
+    """The labels that some columns share, and each column as indices into them.
 
-    labels: Labels
-    columns: list[Integers]
-
-
-def labels(*columns: Column) -> Numbered:
-    """Number the labels that some columns share: whole numbers by size, text as it first comes."""
+    Whole numbers are put in order of size, and other labels in the order in which they first come.
+    """
     for column in columns:
-        if cell := column.first([not text for text in column.texts]):
-            raise InputError(f"labels should not be empty, but {cell}")
+        if field := column.first([not text for text in column.texts]):
+            raise InputError(f"labels should not be empty, but {field}")
     meanings = [[_meaning(text) for text in column.texts] for column in columns]
     spelling: dict[int | Decimal | str, str] = {}
     for column, meant in zip(columns, meanings, strict=True):
         for text, meaning in zip(column.texts, meant, strict=True):
             spelling.setdefault(meaning, text if isinstance(meaning, Decimal) else str(meaning))
-    whole = sorted(meaning for meaning in spelling if isinstance(meaning, int))
-    all_whole = len(whole) == len(spelling)
+    all_whole = all(isinstance(meaning, int) for meaning in spelling)
+    ordered: list[Any] = sorted(spelling) if all_whole else list(spelling)
     if not all_whole:
         _require_unlike(list(spelling.values()))
-    number = {meaning: index for index, meaning in enumerate(whole if all_whole else spelling)}
-    return Numbered(
-        whole if all_whole else list(spelling.values()),
-        [
-            np.array([number[meaning] for meaning in meant], np.int64)[column.codes]
-            for column, meant in zip(columns, meanings, strict=True)
-        ],
-    )
+    index = {meaning: number for number, meaning in enumerate(ordered)}
+    return ordered if all_whole else list(spelling.values()), [
+        np.array([index[meaning] for meaning in meant], np.int64)[column.codes]
+        for column, meant in zip(columns, meanings, strict=True)
+    ]
 
 
 def start_state(typed: str, states: Labels) -> int:

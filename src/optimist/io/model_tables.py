@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
-from optimist.io.cells import read_columns
+from optimist.io.columns import read_columns
 from optimist.io.labels import labels, start_state
 from optimist.io.numbers import flags, numbers, require_one_decimal_mark, rewards
 from optimist.io.rounding import rescaled
@@ -28,6 +28,7 @@ class Rows(NamedTuple):
 
 
 def from_table(path: Path, start: str | None = None, **options: Any) -> MDP:
+    """`start` is a label. By default it is the state of the first row."""
     table = read_columns(path, COLUMNS, ["terminated"])
     probability, reward = numbers(table["probability"]), rewards(table["reward"], may_forbid=True)
     require_one_decimal_mark([table["probability"], table["reward"]])

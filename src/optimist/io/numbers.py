@@ -1,4 +1,4 @@
-"""Read cells as numbers or as truth values, refusing what could mean two things."""
+"""Read fields as numbers or as truth values, refusing what could mean two things."""
 
 import logging
 import math
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from optimist.io.cells import Column
+from optimist.io.columns import Column
 from optimist.io.headers import COST_NAMES, key
 from optimist_core.arrays import Flags, Floats
 from optimist_core.errors import InputError
@@ -24,8 +24,8 @@ def numbers(column: Column, also: float | None = None) -> Floats:
     """Decimals and fractions. They are finite, or the one infinity that is `also` allowed."""
     values = np.fromiter(map(_number, column.texts), np.float64, len(column.texts))
     allowed = np.isfinite(values) if also is None else np.isfinite(values) | (values == also)
-    if cell := column.first(~allowed):
-        raise InputError(f"numbers should be finite and without grouping or units, but {cell}")
+    if field := column.first(~allowed):
+        raise InputError(f"numbers should be finite and without grouping or units, but {field}")
     return values[column.codes]
 
 
@@ -41,13 +41,15 @@ def rewards(column: Column, *, may_forbid: bool) -> Floats:
 
 
 def flags(column: Column) -> Flags:
+    """True or false, in any of the usual spellings."""
     words = [text.casefold() for text in column.texts]
-    if cell := column.first([word not in TRUE + FALSE for word in words]):
-        raise InputError(f"a flag should be true or false, or 1 or 0, but {cell}")
+    if field := column.first([word not in TRUE + FALSE for word in words]):
+        raise InputError(f"a flag should be true or false, or 1 or 0, but {field}")
     return np.array([word in TRUE for word in words])[column.codes]
 
 
 def require_one_decimal_mark(columns: Sequence[Column]) -> None:
+    """Refuse columns in which a comma could group thousands."""
     if not (comma := _first_with(",", columns)):
         return
     if point := _first_with(".", columns):
@@ -60,8 +62,8 @@ def require_one_decimal_mark(columns: Sequence[Column]) -> None:
 
 
 def _first_with(mark: str, columns: Sequence[Column]) -> str | None:
-    cells = (column.first([mark in text for text in column.texts]) for column in columns)
-    return next(filter(None, cells), None)
+    fields = (column.first([mark in text for text in column.texts]) for column in columns)
+    return next(filter(None, fields), None)
 
 
 def _number(text: str) -> float:

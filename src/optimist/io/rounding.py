@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from optimist.io.cells import Column
+from optimist.io.columns import Column
 from optimist_core.arrays import Floats, Integers
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE
 

@@ -1,4 +1,4 @@
-"""The header and the cells of a text table, refusing quotes and bytes that would lose data."""
+"""The header and the fields of a text table, refusing quotes and bytes that would lose data."""
 
 import codecs
 import csv
@@ -28,15 +28,15 @@ class TextTable:
         self._data = _without_spaces_after_quotes(data, self._separator)
 
     def batches(self, positions: Mapping[str, int]) -> Iterator[list[Sequence[str]]]:
-        """The cells of these columns, some rows at a time."""
+        """The fields of these columns, some rows at a time."""
         width = max(place for place, title in enumerate(self.header, 1) if title.strip())
         for line, rows in self._rows(positions["reward"]):
             columns = list(itertools.zip_longest(*rows, fillvalue=""))
-            # A spare cell means that a number or a label was split, and other cells are shifted.
-            if any(cell.strip() for column in columns[width:] for cell in column):
+            # A spare field means that a number or a label was split, and other fields are shifted.
+            if any(field.strip() for column in columns[width:] for field in column):
                 at = next(i for i, row in enumerate(rows) if "".join(row[width:]).strip())
                 raise InputError(
-                    f"line {line + _height(rows[:at])} has more cells than the header's {width}: "
+                    f"line {line + _height(rows[:at])} has more fields than the header's {width}: "
                     f"{str(rows[at])[:200]}"
                 )
             columns += [("",) * len(rows)] * (width - len(columns))
@@ -55,7 +55,7 @@ class TextTable:
             except csv.Error as error:
                 raise InputError(
                     f"line {line + _height(rows)} has a double quote that is not closed at the "
-                    f"end of its cell, or a cell that is too long ({error})"
+                    f"end of its field, or a field that is too long ({error})"
                 ) from None
             if not rows:
                 return
@@ -64,11 +64,11 @@ class TextTable:
             yield line, rows
 
     def _require_no_hidden_rows(self, line: int, rows: list[list[str]], reward: int) -> None:
-        """Two stray quotes make one valid cell of all the rows between them."""
+        """Two stray quotes make one valid field of all the rows between them."""
         for row in rows:
             parts = [part.split(self._separator) for part in self._separator.join(row).split("\n")]
-            rewards = [cells[reward] for cells in parts if len(cells) > reward]
-            if sum(bool(STARTS_AS_A_NUMBER.match(cell)) for cell in rewards) > 1:
+            rewards = [fields[reward] for fields in parts if len(fields) > reward]
+            if sum(bool(STARTS_AS_A_NUMBER.match(field)) for field in rewards) > 1:
                 raise InputError(
                     f"double quotes join lines {line} to {line + len(parts) - 1} into one row, "
                     "though they look like several; remove the quotes or the line breaks"
@@ -122,8 +122,8 @@ def _without_spaces_after_quotes(data: bytes, separator: str) -> bytes:
     """The strict reader wants a separator right after a closing quote."""
     if b'" ' not in data:
         return data
-    quoted_cell = rf'(?<![^{separator}\n]) *+("(?:[^"\n]|"")*+") *'
-    return re.sub(quoted_cell.encode(), rb"\1", data)
+    quoted_field = rf'(?<![^{separator}\n]) *+("(?:[^"\n]|"")*+") *'
+    return re.sub(quoted_field.encode(), rb"\1", data)
 
 
 def _height(rows: Sequence[Sequence[str]]) -> int:

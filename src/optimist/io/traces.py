@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optimist.io.cells import read_columns
+from optimist.io.columns import read_columns
 from optimist.io.labels import labels
 from optimist.io.numbers import require_one_decimal_mark, rewards
 from optimist.io.paths import reading

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from optimist import MDP, InputError, make
-from optimist.io import cells, paths
+from optimist.io import columns, paths
 from optimist.io.traces import read_trace
 
 HEADER = "state,action,next_state,probability,reward\n"
@@ -44,9 +44,9 @@ SAVED_AS = {
     "mixed line ends": lambda text: text.replace("\n", "\r", 1).replace("\n", "\r\n", 1),
     "header case": lambda text: text.replace("state", "State").replace("_", " "),
     "column order": by_row(reversed),
-    "spaces": by_row(lambda row: [f" {cell} " for cell in row]),
-    "quotes": by_row(lambda row: [f'"{cell}"' for cell in row]),
-    "spaces around quotes": by_row(lambda row: [f' "{cell}" ' for cell in row]),
+    "spaces": by_row(lambda row: [f" {field} " for field in row]),
+    "quotes": by_row(lambda row: [f'"{field}"' for field in row]),
+    "spaces around quotes": by_row(lambda row: [f' "{field}" ' for field in row]),
     "bars": lambda text: text.replace(",", "|"),
     "big-endian utf-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "title with a quote": lambda text: '"My" model\n"v2\n' + text,
@@ -125,8 +125,8 @@ def test_a_long_trace_keeps_its_order_and_every_digit(save):
         (MODEL.replace(",1,0\n", ",1\n"), "reward is '' in data row 3"),
         (MODEL.replace("go on", ""), "action is '' in data row 3"),
         (MODEL.replace("go on", "Wait"), "'wait' and 'Wait' could be one or two"),
-        (MODEL.replace("1.5", "1,5"), "more cells"),
-        (MODEL + "Bern,a,Bern,1,0\nBern,b,Bern,1,0,5\n", "more cells"),
+        (MODEL.replace("1.5", "1,5"), "more fields"),
+        (MODEL + "Bern,a,Bern,1,0\nBern,b,Bern,1,0,5\n", "more fields"),
         (european(MODEL).replace("1,5", "1.500"), "one decimal mark"),
         (european(HEADER) + "a;a;a;1;1,500\n", "decimals or thousands"),
         (b"\x81\x00\x8d\xff" * 50, "text in UTF-8"),
@@ -141,7 +141,7 @@ def test_tables_that_are_refused(save, content, message):
     ("content", "message"),
     [
         ("state,action,reward,episode\n0,0,0,2\n0,0,0,1\n", "1 follows 2 in data row 2"),
-        ("state,action,reward\n" + "0,0,0,5\n" * 3, "more cells"),
+        ("state,action,reward\n" + "0,0,0,5\n" * 3, "more fields"),
         ("state,action,reward\n" + "0,0,0\n" * 30_000 + "0,0,0,5\n", "line 30002 has more"),
     ],
     ids=["episodes", "split numbers", "a late split number"],
@@ -214,7 +214,7 @@ def test_an_archive_that_overstates_its_size(tmp_path):
 
 def test_file_limits(save, tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "MAX_BYTES", 9000)
-    monkeypatch.setattr(cells, "MAX_ROWS", 4)
+    monkeypatch.setattr(columns, "MAX_ROWS", 4)
     np.savez_compressed(tmp_path / "m", transitions=np.zeros(10**4))
     pd.read_csv(save(MODEL)).to_parquet(tmp_path / "m.parquet")
     for path, message in [

@@ -43,7 +43,7 @@ def test_honest_quotes_lose_no_row(save):
 
 
 @pytest.mark.parametrize("separator", ";\t|")
-def test_commas_inside_cells(save, separator):
+def test_commas_inside_fields(save, separator):
     text = "state;action;reward\n(0,0,0,0);up,fast;0.5\n(0,1,0,0);down;1\n"
     trace = read_trace(save(text.replace(";", separator)))
     assert trace.state_labels == ["(0,0,0,0)", "(0,1,0,0)"]
