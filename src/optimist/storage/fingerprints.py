@@ -9,8 +9,9 @@ import hashlib
 import importlib.metadata
 import sys
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from pydantic import BaseModel
@@ -21,7 +22,7 @@ from optimist.storage import modules
 
 def fingerprint(value: object) -> str:
     """Of the functions, classes and data that `value` refers to. A module counts by its name."""
-    return _Walk().digest(value)
+    return _Digester().digest(value)
 
 
 class Reach:
@@ -32,16 +33,16 @@ class Reach:
     """
 
     def __init__(self, value: object) -> None:
-        walk = _Walk()
-        self.direct = walk.digest(value)
+        digester = _Digester()
+        self.direct = digester.digest(value)
         try:
-            members = walk.members_of_modules()
+            members = digester.members_of_modules()
         except RecursionError:  # data too deep to follow counts as changed
             members = {"": uuid.uuid4().hex}
-        self.names = walk.names
+        self.names = digester.names
         self.files = {
             module: modules.digest_of_module(module)
-            for module in modules.with_their_imports(walk.modules)
+            for module in modules.with_their_imports(digester.modules)
         }
         installed = []
         if any(modules.kind_of(module) == "installed" for module in self.files):
@@ -50,7 +51,7 @@ class Reach:
         self.whole = fingerprint([self.direct, members, self.files, installed])
 
 
-class _Walk:
+class _Digester:
     def __init__(self) -> None:
         self.seen: dict[int, tuple[object, str]] = {}
         """Holds on to its objects, so that their ids are not used again."""
@@ -71,7 +72,7 @@ class _Walk:
         return self.seen[id(value)][1]
 
     def members_of_modules(self) -> dict[str, str]:
-        """Walk on into what the code so far can take from the user's modules."""
+        """Go on into what the code so far can take from the user's modules."""
         found: dict[str, str] = {}
         size = None
         while size != (size := (len(self.modules), len(self.names))):
@@ -115,7 +116,8 @@ class _Walk:
         if isinstance(value, list | tuple | Set):
             return [*self._own_class(value), *value]
         if isinstance(value, Mapping):
-            return [*self._own_class(value), *value.items()]
+            factory = [value.default_factory] if isinstance(value, defaultdict) else []
+            return [*self._own_class(value), *value.items(), *factory]
         if isinstance(value, GENERATORS):  # each run seeds them afresh
             return self._own_class(value)
         return _contents(value)
@@ -131,20 +133,20 @@ class _Walk:
         module = getattr(value, "__globals__", {}).get("__name__") or value.__module__ or ""
         self.modules.add(module)
         if modules.kind_of(module) in ("known", "installed"):
-            return [module, vars(value).get("__wrapped__")]
+            overloads = vars(value).get("registry", {}) if module == "functools" else {}
+            return [module, vars(value).get("__wrapped__"), *overloads.items()]
         if isinstance(value, type):
-            return [value.__bases__, _class_members(value)]
+            metaclass = [type(value)] if _has_users_class(value) else []
+            return [value.__bases__, _class_members(value), *metaclass]
         code, scope = value.__code__, value.__globals__
         self._note(code, scope.get("__package__"))
-        used = {name: scope.get(name) for name in modules.names_in(code, "LOAD_GLOBAL")}
-        return [
-            code,
-            value.__defaults__,
-            value.__kwdefaults__,
-            value.__closure__,
-            used,
-            vars(value),
-        ]
+        used = {name: scope.get(name) for name in modules.globals_in(code)}
+        defaults = value.__defaults__, value.__kwdefaults__
+        return [code, *defaults, value.__closure__, used, vars(value)]
+
+
+def _has_users_class(value: object) -> bool:
+    return modules.kind_of(type(value).__module__) in ("script", "own")
 
 
 def _class_members(kind: type) -> dict[str, object]:
@@ -153,6 +155,7 @@ def _class_members(kind: type) -> dict[str, object]:
         for name, member in vars(kind).items()
         if isinstance(member, FunctionType | staticmethod | classmethod)
         or not name.startswith("__")
+        or name == "__call__"
     }
     if issubclass(kind, BaseModel):  # pydantic takes the defaults out of the class
         for name, field in (kind.model_fields | kind.__private_attributes__).items():
@@ -167,8 +170,8 @@ def _contents(value: Any) -> list[object]:
         return []
     if isinstance(value, property):
         return [value.fget, value.fset]
-    if hasattr(value, "__wrapped__"):
-        return [type(value), value.__wrapped__]
+    if hasattr(value, "__wrapped__") and not isinstance(value, MethodType):
+        return [type(value), value.__wrapped__, *(_state(value) if _has_users_class(value) else [])]
     return [type(value), *_state(value)]
 
 

@@ -18,6 +18,7 @@ Kind = Literal["script", "own", "installed", "known"]
 
 
 def kind_of(module: str) -> Kind:
+    """Where a module comes from, which decides how much of it a digest covers."""
     package = module.partition(".")[0]
     if module in ("__main__", "__mp_main__", learner_file.__name__):
         return "script"
@@ -32,6 +33,7 @@ def kind_of(module: str) -> Kind:
 
 
 def file_of(module: str) -> Path | None:
+    """The file that the module was, or would be, imported from."""
     if module in sys.modules:
         file = getattr(sys.modules[module], "__file__", None)
         return Path(file) if file else None
@@ -101,12 +103,17 @@ def imports_in(code: CodeType, package: str | None) -> Iterator[str]:
 
 
 def blocks_of(code: CodeType) -> Iterator[CodeType]:
+    """The code, and that of every function and class defined within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from blocks_of(constant)
 
 
-def names_in(code: CodeType, operation: str) -> list[str]:
-    steps = (step for block in blocks_of(code) for step in dis.get_instructions(block))
-    return [step.argval for step in steps if step.opname == operation]
+def globals_in(code: CodeType) -> Iterator[str]:
+    """The global variables that the code may read, also in the body of a class that it defines."""
+    for step in (step for block in blocks_of(code) for step in dis.get_instructions(block)):
+        if step.opname == "LOAD_GLOBAL" or (
+            step.opname == "LOAD_NAME" and step.argval != "__name__"
+        ):
+            yield step.argval
