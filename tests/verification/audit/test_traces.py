@@ -123,6 +123,11 @@ def test_an_episode_column_is_checked(play):
     assert never.findings[0].kind == "episode too long"
 
 
+def test_the_budget_is_not_taken_from_the_code_under_test(play, monkeypatch):
+    monkeypatch.setattr(optimist.UCRL2, "growth", 2)
+    assert audit.trace(play("ucrl2"), "ucrl2", 6, 2).findings[0].kind == "episode too long"
+
+
 def test_a_trace_without_power_is_inconclusive(play):
     report = audit.trace(play("ucrl2", steps=50), "ucrl2", 6, 2)
     assert report.verdict == "inconclusive"
