@@ -25,8 +25,9 @@ DAMAGED = (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, 
 def from_archive(path: Path, **options: Any) -> MDP:
     """The arrays of an .npz are the arguments of `MDP`, and `options` override them."""
     try:
+        with zipfile.ZipFile(path) as packed:
+            require_bytes(sum(member.file_size for member in packed.infolist()))
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            require_bytes(sum(member.file_size for member in archive.zip.infolist()))
             for name in archive:
                 require_known("array", name, (*ARRAYS, *TOOLBOX_NAMES))
             # Indexing with () turns the 0-dimensional array of `start` into a number.

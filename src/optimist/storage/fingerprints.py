@@ -140,7 +140,8 @@ class _Digester:
             return [value.__bases__, _class_members(value), *metaclass]
         code, scope = value.__code__, value.__globals__
         self._note(code, scope.get("__package__"))
-        used = {name: scope.get(name) for name in modules.globals_in(code)}
+        in_class_bodies = [n for n in modules.names_in(code, "LOAD_NAME") if n != "__name__"]
+        used = {n: scope.get(n) for n in modules.names_in(code, "LOAD_GLOBAL") + in_class_bodies}
         defaults = value.__defaults__, value.__kwdefaults__
         return [code, *defaults, value.__closure__, used, vars(value)]
 

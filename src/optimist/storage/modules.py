@@ -110,10 +110,7 @@ def blocks_of(code: CodeType) -> Iterator[CodeType]:
             yield from blocks_of(constant)
 
 
-def globals_in(code: CodeType) -> Iterator[str]:
-    """The global variables that the code may read, also in the body of a class that it defines."""
-    for step in (step for block in blocks_of(code) for step in dis.get_instructions(block)):
-        if step.opname == "LOAD_GLOBAL" or (
-            step.opname == "LOAD_NAME" and step.argval != "__name__"
-        ):
-            yield step.argval
+def names_in(code: CodeType, operation: str) -> list[str]:
+    """The names to which the code applies this bytecode operation."""
+    steps = (step for block in blocks_of(code) for step in dis.get_instructions(block))
+    return [step.argval for step in steps if step.opname == operation]
