@@ -21,7 +21,7 @@ from optimist_reference.sets.box import Boxes
 from optimist_reference.statistics import Statistics
 from optimist_verification.differential import episodic as differential
 from optimist_verification.differential.conversion import models_of, require_same_models, run_at
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.subjects import optimistic_variants, unscored_job, variants_of
 
 every_learner = pytest.mark.parametrize("algorithm", variants_of(Episodic), ids=str)

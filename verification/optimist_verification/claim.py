@@ -1,20 +1,28 @@
 """A claim is a sentence, a kind of evidence, and a check that can refute it."""
 
-from collections.abc import Callable
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import hypothesis
 import numpy as np
+import platformdirs
+from hypothesis import configuration
 from hypothesis.strategies import SearchStrategy
 from numpy.typing import ArrayLike
-
-from optimist_verification.hypothesis_home import borrowed_home
 
 Evidence = Literal["proved", "certified", "computed", "tested", "sampled"]
 Case = TypeVar("Case")
 
 PHASES = [hypothesis.Phase.generate, hypothesis.Phase.shrink]
+
+
+_HOME = "__hypothesis_home_directory"  # it has a public setter, but no getter
+_lock = threading.Lock()
+_homes_found: list[str | None] = []
+"""One for each search in progress. The first is the host's."""
 
 
 class Refuted(AssertionError):
@@ -83,6 +91,22 @@ def for_all(
         check(case)
         passed += 1
 
-    with borrowed_home():
+    with _borrowed_home():
         search()
     return passed
+
+
+@contextlib.contextmanager
+def _borrowed_home() -> Iterator[None]:
+    """Keep Hypothesis's cache of constants, which it writes even without a database, out of the
+    working directory. It has one home for the whole process, so that is given back as it was."""
+    with _lock:
+        _homes_found.append(getattr(configuration, _HOME))
+        configuration.set_hypothesis_home_dir(
+            platformdirs.user_cache_path("optimist") / "hypothesis"
+        )
+    try:
+        yield
+    finally:
+        with _lock:
+            configuration.set_hypothesis_home_dir(_homes_found.pop())

@@ -23,11 +23,11 @@ from optimist_reference.planners.evi import Plan, Problem, action_values
 from optimist_reference.planners.noss import Noss
 from optimist_reference.planners.scopt import MixedPlan, truncate
 from optimist_reference.sets.plausible import PlausibleModels
-from optimist_reference.span_bounded import SpanBoundedLearner
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 from optimist_verification.differential.conversion import models_of, plan_of, require_same_models
 from optimist_verification.differential.episodic import noise_bound
+from optimist_verification.learners import evidence_for
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,13 @@ def _stated_learner(job: Job, index: int) -> Any:
 def replay(log: Log) -> None:
     job, unclaimed = log.job, dict(log.episodes)
     learner = _stated_learner(job, log.index)
-    span = learner.span if isinstance(learner, SpanBoundedLearner) else np.inf
+    evidence, (low, high) = evidence_for(job.algorithm), job.task.reward_range
+    span = (job.algorithm.span_bound or np.inf) / (high - low)
 
     def adopt_logged_plan(problem: Problem[Any]) -> Plan:
         require(learner.time in unclaimed, f"an episode should start at time {learner.time}")
         episode = unclaimed.pop(learner.time)
-        at = job.algorithm.name, learner.time
-        precision, tie = manual.precision(*at), manual.tie_tolerance(*at)
+        precision, tie = evidence.precision(learner.time), evidence.tie_tolerance(learner.time)
         _check_episode(replace(problem, precision=precision, tie_tolerance=tie), episode, span)
         return episode.plan
 

@@ -13,7 +13,10 @@ from optimist_core.discovery import members
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 from optimist_fast.runner import run_factory
+from optimist_verification import claims
 from optimist_verification.claim import Claim, Effort, Evidence
+from optimist_verification.coverage import claims as coverage_claims
+from optimist_verification.learners import discover
 from optimist_verification.subjects import unscored_job
 
 
@@ -28,7 +31,8 @@ class Verdict:
 
 
 def all_claims() -> dict[str, Claim]:
-    found = members("optimist_verification.claims")
+    """Every claim by name: those on all learners, on coverage, and on one learner alone."""
+    found = [*members(claims.__name__), *vars(coverage_claims).values(), *discover()]
     return {member.name: member for member in found if isinstance(member, Claim)}
 
 

@@ -58,9 +58,8 @@ def check_coverage(
     reward_range: ArrayLike | None = None,
 ) -> Coverage:
     """Count the runs in which the sets ever miss, by default on the models of `optimist verify`."""
-    from optimist_verification.binomial import clopper_pearson
-    from optimist_verification.claims.confidence import RISK, coverage_models
-    from optimist_verification.coverage.sampled import count_misses
+    from optimist_verification.coverage.binomial import clopper_pearson
+    from optimist_verification.coverage.sampled import RISK, count_misses, coverage_models
     from optimist_verification.subjects import unscored_job
 
     chosen = resolve(algorithm)

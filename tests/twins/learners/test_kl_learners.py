@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import optimist
-from optimist_verification.claims.unconfirmed_radii import DELTA, kl_ucrl_miss, ucrl2b_miss
-from optimist_verification.coverage.count_paths import ever_rejected
+from optimist_verification.coverage.paths import ever_rejected
+from optimist_verification.learners.kl_ucrl import DELTA, kl_ucrl_miss
+from optimist_verification.learners.ucrl2b import ucrl2b_miss
 
 
 @pytest.mark.parametrize("algorithm", ["kl-ucrl", "ucrl2b"])

@@ -12,7 +12,7 @@ from optimist_reference.learners.ucrl_mix import ALL_IN_SHARE, STAKES, reward_bo
 from optimist_verification.coverage.exact import Probe
 from optimist_verification.differential.conversion import run_at
 from optimist_verification.differential.episodic import fit_sets
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 
 DELTA = 0.05
 

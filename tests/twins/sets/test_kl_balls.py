@@ -16,7 +16,7 @@ from optimist_verification.claim import Refuted
 from optimist_verification.claims.kl_balls import certify
 from optimist_verification.differential.conversion import run_at
 from optimist_verification.differential.episodic import fast_maxima
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 
 # Counts, radius, the maximising law and the maximum, for the values 0, 1, 2.
 TABLE = [

@@ -10,7 +10,7 @@ from optimist_fast.sets import kl as fast
 from optimist_fast.sets.ranking import rank_states
 from optimist_reference.sets import kl
 from optimist_verification.differential.conversion import run_at
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 
 COUNTS = np.array([[[5, 3, 2]], [[1, 0, 999]], [[999, 1, 1]]])
 VALUES = np.array([0.0, 1, 3])

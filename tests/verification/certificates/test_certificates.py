@@ -22,14 +22,13 @@ from optimist_core.rounding import upper_bound_text
 from optimist_core.task import PlanningRules, Task
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_verification.certificates import certified_episodes, certify_run, sets
-from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import BITS, rational
 from optimist_verification.certificates.occupancy import optimistic_gain
 from optimist_verification.certificates.plans import Checker
 from optimist_verification.certificates.snapshots import certify_snapshot, samples_of
 from optimist_verification.claim import Refuted
 from optimist_verification.claims.certificates import LATEST, require_same_gain
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.subjects import unscored_job, variants_of
 
 VARIANTS = variants_of(Optimistic)
@@ -52,11 +51,6 @@ def recheck(algorithm, episode, **changes):
 
 def with_sets(models, **fields):
     return replace(models, transitions=replace(models.transitions, **fields))
-
-
-def test_every_optimistic_learner_has_a_definition():
-    optimistic = {name for name, kind in ALGORITHMS.items() if issubclass(kind, Optimistic)}
-    assert set(DEFINITIONS) == optimistic
 
 
 @pytest.mark.parametrize(
@@ -111,7 +105,7 @@ def test_any_limit_moved_by_more_than_rounding_is_refuted(algorithm, change):
 def test_a_radius_rounded_to_nearest_is_refuted():
     episode = certify_snapshot(UCRL2(), SNAPSHOT)
     with ctx.workprec(BITS):
-        definition = DEFINITIONS["ucrl2"](UCRL2(), SNAPSHOT.task)
+        definition = Checker(UCRL2(), SNAPSHOT.task).definition
         exact = definition.sets(samples_of(SNAPSHOT)[0, 0], LATEST)[1].radius
         nearest = float(exact)
         just_below = nearest if nearest < exact else np.nextafter(nearest, 0)

@@ -13,6 +13,8 @@ from optimist_reference.learners import elimination, ucb
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import bandits
 from optimist_verification.differential import bandits as checks
+from optimist_verification.learners import elimination as elimination_evidence
+from optimist_verification.learners import ucb as ucb_evidence
 
 
 @pytest.mark.parametrize("claim", [bandits.indices, bandits.long_runs], ids=lambda c: c.name)
@@ -30,9 +32,10 @@ def test_a_shortcut_that_ignores_the_bar(monkeypatch, answer, message):
 
 
 def test_an_elimination_radius_without_the_number_of_arms(monkeypatch):
-    monkeypatch.setattr(checks, "radius", lambda n, _, delta: elimination.radius(n, 1, delta))
+    right = elimination.radius
+    monkeypatch.setattr(elimination, "radius", lambda n, _, delta: right(n, 1, delta))
     with pytest.raises(Refuted, match="radius"):
-        bandits.indices.check(Effort())
+        elimination_evidence.radii.check(Effort())
 
 
 def test_ties_broken_by_position_alone(monkeypatch):
@@ -42,17 +45,21 @@ def test_ties_broken_by_position_alone(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "radius"),
+    ("claim", "module", "radius"),
     [
-        (ucb, lambda n, t, delta: math.sqrt(math.log(t / delta) / (2 * n))),
-        (elimination, lambda n, K, delta: math.sqrt(math.log(2 * K / delta) / (2 * n))),
+        (ucb_evidence.covers, ucb, lambda n, t, delta: math.sqrt(math.log(t / delta) / (2 * n))),
+        (
+            elimination_evidence.covers,
+            elimination,
+            lambda n, K, delta: math.sqrt(math.log(2 * K / delta) / (2 * n)),
+        ),
     ],
     ids=["half the radius", "a radius for one sample size"],
 )
-def test_intervals_that_are_too_narrow(monkeypatch, module, radius):
+def test_intervals_that_are_too_narrow(monkeypatch, claim, module, radius):
     monkeypatch.setattr(module, "radius", radius)
     with pytest.raises(Refuted, match="misses"):
-        bandits.coverage.check(Effort())
+        claim.check(Effort())
 
 
 @pytest.mark.parametrize("algorithm", [Greedy(), EpsilonGreedy()], ids=str)

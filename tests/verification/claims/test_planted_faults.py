@@ -1,4 +1,4 @@
-"""Each check of agreement, coverage and simulation fails when a fault is planted."""
+"""Each check of agreement, learning and simulation fails when a fault is planted."""
 
 from dataclasses import replace
 
@@ -10,10 +10,11 @@ from optimist_reference import simulator
 from optimist_reference.learners import colored_ucrl2, scal, ucrl2, ucrl3
 from optimist_reference.planners import evi, noss, scopt
 from optimist_reference.sets import box, l1
-from optimist_verification import manual
-from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import agreement, confidence, learning, simulation
+from optimist_verification.claims import agreement, learning, simulation
+from optimist_verification.learners import uccrl
+from optimist_verification.learners.base import Evidence
+from optimist_verification.learners.colored_ucrl2 import colours_help
 from optimist_verification.replay import log_run, replay
 from optimist_verification.subjects import unscored_job
 
@@ -95,29 +96,9 @@ def test_the_replay_notices_each_kind_of_departure(log):
 
 
 def test_the_replay_notices_a_planner_that_stops_early(log, monkeypatch):
-    monkeypatch.setattr(manual, "precision", lambda name, time: 1 / time)
+    monkeypatch.setattr(Evidence, "precision_power", 1)
     with pytest.raises(Refuted, match="stopped at span"):
         replay(log)
-
-
-@pytest.mark.parametrize("delta", [0.05, 0.5])
-@pytest.mark.parametrize(
-    ("algorithm", "narrowed"),
-    [
-        (optimist.UCRL2(radii="laplace"), {"reward_weight": 0.05}),
-        (optimist.UCRL2(), {"l1_weight": 0.1}),
-        (optimist.UCRL3(known_rewards=True), {"log_inverse": -0.5}),
-    ],
-)
-def test_the_coverage_check_rejects_narrow_sets(algorithm, narrowed, delta):
-    with pytest.raises(Refuted, match="lost the true model"):
-        confidence.failure_bound(algorithm, delta, Effort(), lambda v: v._replace(**narrowed))
-
-
-def test_a_coverage_check_that_sees_no_miss_is_itself_refuted(monkeypatch):
-    monkeypatch.setattr(confidence, "count_misses", lambda *arguments: 0)
-    with pytest.raises(Refuted, match="passed at delta"):
-        confidence.rejects_narrow_sets.check(Effort())
 
 
 @pytest.mark.parametrize("factor", [0, 2])
@@ -143,12 +124,6 @@ def test_the_independence_check_notices_a_reused_byte(monkeypatch):
         simulation.independence.check(Effort())
 
 
-def test_clopper_pearson_solves_its_defining_equation():
-    assert clopper_pearson(0, 100, 0.01) == pytest.approx((0, 1 - 0.01**0.01))
-    assert clopper_pearson(100, 100, 0.01) == pytest.approx((0.01**0.01, 1))
-    assert clopper_pearson(1, 2, 0.19) == pytest.approx((0.1, 0.9))
-
-
 def test_the_learning_checks_notice_a_learner_that_does_not_learn(monkeypatch):
     monkeypatch.setattr(learning, "variants_of", lambda family: [optimist.UCRL2()])
     monkeypatch.setattr(optimist.UCRL2, "growth", 1e6)  # keeps its first policies
@@ -159,10 +134,10 @@ def test_the_learning_checks_notice_a_learner_that_does_not_learn(monkeypatch):
 def test_the_colour_check_notices_a_learner_that_ignores_its_colours(monkeypatch):
     monkeypatch.setattr(optimist.ColoredUCRL2, "inform", lambda self, task, mdp: task)
     with pytest.raises(Refuted, match="the factors are"):
-        learning.colours_help.check(Effort())
+        colours_help.check(Effort())
 
 
 def test_the_continuous_check_notices_a_shifted_cell(monkeypatch):
     monkeypatch.setattr(simulator, "cell_of", lambda x, cells: min(round(x * cells), cells - 1))
     with pytest.raises(Refuted, match="step"):
-        learning.continuous.check(Effort())
+        uccrl.continuous.check(Effort())

@@ -17,16 +17,16 @@ from optimist_fast.simulation import episodic_loop as episodes
 from optimist_fast.simulation.sampling import NO_BYTES
 from optimist_reference import bounds
 from optimist_reference.loop import EpisodicLearner
-from optimist_verification import bookkeeping
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import (
     agreement,
-    exact_coverage,
     long_runs,
     stated_rules,
     theorems,
 )
-from optimist_verification.coverage import mixture_shares
+from optimist_verification.coverage.claims import require_stated_sets
+from optimist_verification.differential import bookkeeping
+from optimist_verification.learners import ucb, ucrl_mix
 from optimist_verification.replay import log_run
 from optimist_verification.subjects import unscored_job
 
@@ -79,7 +79,7 @@ FAULTS = {
     ),
     "precision": (stated_rules.constants, EpisodicLearner, "precision", lambda self, time: 1.0),
     "a loose bound": (
-        theorems.ucb_regret,
+        ucb.ucb_regret,
         bounds,
         "ucb_pseudo_regret",
         doubled(bounds.ucb_pseudo_regret),
@@ -219,19 +219,19 @@ def test_a_narrow_counter_is_found(monkeypatch, field, dtype):
 
 def test_the_measured_shares_of_ucrl_mix_are_the_stated_ones():
     stakes = 8 / 3 * (1 / 4 - 1 / 28)
-    assert mixture_shares.measured_shares(0.05) == pytest.approx((1 / 3 + stakes, 1), rel=1e-5)
+    assert ucrl_mix.measured_shares(0.05) == pytest.approx((1 / 3 + stakes, 1), rel=1e-5)
 
 
 @pytest.mark.parametrize("part", ["stakes", "law"])
 def test_shares_of_ucrl_mix_that_are_too_large_are_found(monkeypatch, part):
-    def fitted(algorithm, snapshot, right=mixture_shares.fitted_models):
+    def fitted(algorithm, snapshot, right=ucrl_mix.fitted_models):
         models = right(algorithm, snapshot)
         larger = right(algorithm, replace(snapshot, task=replace(snapshot.task, delta=0.06)))
         rewards, laws = (larger, models) if part == "stakes" else (models, larger)
         return replace(rewards, transitions=laws.transitions)
 
-    monkeypatch.setattr(mixture_shares, "fitted_models", fitted)
+    monkeypatch.setattr(ucrl_mix, "fitted_models", fitted)
     with pytest.raises(
         Refuted, match=r"reward add up to 1\.086" if part == "stakes" else r"law add up to 1\.171"
     ):
-        exact_coverage.require_stated_sets(0.05)
+        require_stated_sets(0.05)

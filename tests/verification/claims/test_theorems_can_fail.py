@@ -17,11 +17,12 @@ from optimist_fast.sets.radii import Radii
 from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
 from optimist_reference.learners import ucrl3
-from optimist_verification import theorems
+from optimist_verification import learners
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import corrections, model_theorems
-from optimist_verification.claims import theorems as claims
+from optimist_verification.claims import corrections, model_theorems, theorems
 from optimist_verification.subjects import unscored_job
+
+learners.discover()
 
 
 def altered(module, name, change):
@@ -42,10 +43,10 @@ def one_state_favoured(solution):
 
 
 FAULTS = [
-    (claims.optimistic_span, *altered(claims, "diameters", shorter)),
-    (claims.ucb_regret, ucb, "Hoeffding", lambda **_: MEAN_ALONE),
-    (claims.ucb1_regret, ucb1, "Hoeffding", lambda **_: Hoeffding(40.0, 1)),
-    (claims.ucrl2_regret, ucrl2, "Radii", never_sure),
+    (theorems.optimistic_span, *altered(theorems, "diameters", shorter)),
+    (learners.ucb.ucb_regret, ucb, "Hoeffding", lambda **_: MEAN_ALONE),
+    (learners.ucb1.ucb1_regret, ucb1, "Hoeffding", lambda **_: Hoeffding(40.0, 1)),
+    (learners.ucrl2.ucrl2_regret, ucrl2, "Radii", never_sure),
     (model_theorems.inequalities, *altered(model_theorems, "diameters", shorter)),
     (model_theorems.inequalities, *altered(model_theorems, "effective_support", lambda L: L * 1.5)),
     (
@@ -53,12 +54,15 @@ FAULTS = [
         *altered(model_theorems, "diameters", lambda found: replace(found, local=2 * found.local)),
     ),
     (model_theorems.invariance, *altered(model_theorems, "solve", one_state_favoured)),
-    (corrections.sub_gaussian_sides, ucrl3, "g_underline", ucrl3.g),
-    (corrections.sub_gaussian_sides, ucrl3, "g", lambda p: p * (1 - p)),
-    (corrections.no_floor, corrections, "DELTA", 0.5),
-    (corrections.ucb1_constant, *altered(bounds, "ucb1_expected_regret", lambda bound: 0 * bound)),
+    (learners.ucrl3.sub_gaussian_sides, ucrl3, "g_underline", ucrl3.g),
+    (learners.ucrl3.sub_gaussian_sides, ucrl3, "g", lambda p: p * (1 - p)),
+    (learners.ucrl3.no_floor, learners.ucrl3, "DELTA", 0.5),
+    (
+        learners.ucb1.ucb1_constant,
+        *altered(bounds, "ucb1_expected_regret", lambda bound: 0 * bound),
+    ),
     (corrections.lower_bound_constant, *altered(bounds, "unavoidable_regret", lambda b: 4 * b)),
-    (corrections.sample_complexity, *altered(bounds, "ucrl2_steps", lambda steps: steps / 2)),
+    (learners.ucrl2.sample_complexity, *altered(bounds, "ucrl2_steps", lambda steps: steps / 2)),
     (
         corrections.periodic_iterates,
         corrections,
@@ -66,8 +70,13 @@ FAULTS = [
         lambda p, r: MDP(np.full((3, 2, 3), 1 / 3), r),
     ),
     (corrections.gain_by_state, corrections, "MDP", lambda p, r: MDP(np.full((3, 1, 3), 1 / 3), r)),
-    (corrections.translations, corrections, "torus", lambda size: MDP([[[1]]], [[0]])),
-    (corrections.uccrl_factor, corrections, "bandit", lambda means: MDP([[[1]]], [[0]])),
+    (
+        learners.colored_ucrl2.translations,
+        learners.colored_ucrl2,
+        "torus",
+        lambda size: MDP([[[1]]], [[0]]),
+    ),
+    (learners.uccrl.uccrl_factor, learners.uccrl, "bandit", lambda means: MDP([[[1]]], [[0]])),
     (corrections.secretary_limit, corrections, "secretary_best_cutoff", lambda n: 1),
 ]
 
@@ -136,4 +145,6 @@ def test_too_few_runs_show_nothing():
     ],
 )
 def test_the_miss_probabilities_of_the_sub_gaussian_set(level, p, swapped, miss):
-    assert corrections.sub_gaussian_miss(p, level, 10**4, swapped) == pytest.approx(miss, rel=0.04)
+    assert learners.ucrl3.sub_gaussian_miss(p, level, 10**4, swapped) == pytest.approx(
+        miss, rel=0.04
+    )

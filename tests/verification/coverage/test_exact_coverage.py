@@ -15,12 +15,12 @@ from optimist_fast.bandits.hoeffding import Hoeffding
 from optimist_fast.learners import elimination, kl_ucrl, scal, scal_plus, ucb, ucrl2, ucrl2b, ucrl3
 from optimist_reference.learners.ucrl2 import laplace
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import exact_coverage
-from optimist_verification.claims.exact_coverage import bandit_task, sets_to_check, union_bound
+from optimist_verification.coverage import claims
 from optimist_verification.coverage import exact as misses
-from optimist_verification.coverage.exact import Probe, bandit_miss
+from optimist_verification.coverage.claims import sets_to_check, union_bound
+from optimist_verification.coverage.exact import Probe, bandit_miss, bandit_task
 from optimist_verification.coverage.paths import ever_outside
-from optimist_verification.coverage.union_bounds import total_cost
+from optimist_verification.learners import elimination as elimination_evidence
 from optimist_verification.subjects import variants_of
 
 P, DELTA, SAMPLES = 0.3, 0.9, 3000
@@ -94,7 +94,7 @@ def test_the_accepted_counts_form_an_interval(key):
         assert probe.bernoulli_miss(key[1], p) == pytest.approx(every_count, rel=1e-9, abs=1e-90)
 
 
-@pytest.mark.parametrize("claim", [exact_coverage.two_outcomes, exact_coverage.three_outcomes])
+@pytest.mark.parametrize("claim", [claims.two_outcomes, claims.three_outcomes])
 @pytest.mark.parametrize("weight", ["reward_weight", "l1_weight"])
 def test_sets_narrower_than_their_stated_cost_are_refuted(monkeypatch, claim, weight):
     def narrow(models, *others, judge=misses._judge):
@@ -102,15 +102,17 @@ def test_sets_narrower_than_their_stated_cost_are_refuted(monkeypatch, claim, we
         judge(models._replace(variant=radii), *others)
 
     monkeypatch.setattr(misses, "_judge", narrow)
-    monkeypatch.setattr(exact_coverage, "variants_of", lambda _: [UCRL2(radii="laplace")])
+    monkeypatch.setattr(claims, "variants_of", lambda _: [UCRL2(radii="laplace")])
     with pytest.raises(Refuted, match="misses with probability"):
         claim.check(Effort())
 
 
 def test_a_narrow_bandit_interval_is_refuted(monkeypatch):
-    monkeypatch.setattr(misses, "margin", lambda rule, n: elimination.margin(rule, n) / 2)
+    monkeypatch.setattr(
+        elimination_evidence, "margin", lambda rule, n: elimination.margin(rule, n) / 2
+    )
     with pytest.raises(Refuted, match="elimination"):
-        exact_coverage.bandit_bounds.check(Effort())
+        claims.bandit_bounds.check(Effort())
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_a_level_that_does_not_add_up_is_refuted(monkeypatch, module, name, chan
     right = getattr(module, name)
     monkeypatch.setattr(module, name, lambda *given, **named: change(right(*given, **named)))
     with pytest.raises(Refuted):
-        exact_coverage.union_bounds.check(Effort())
+        claims.union_bounds.check(Effort())
 
 
 @pytest.mark.parametrize("algorithm", variants_of(Optimistic), ids=str)
@@ -141,7 +143,7 @@ def test_every_optimistic_learner_has_a_union_bound(algorithm):
 
 def test_a_learner_without_a_union_bound_is_refuted():
     with pytest.raises(Refuted, match="no union bound"):
-        total_cost(PSRL(), bandit_task(2, 0.05, 10))
+        union_bound(PSRL(), riverswim(), 0.05, 10)
 
 
 def test_ucrl3_spends_all_of_delta():

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from optimist_core.algorithms import ALGORITHMS
 from optimist_core.errors import InputError
 from optimist_core.job import Job, Record
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_reference.planners.evi import Plan
 from optimist_reference.sets.plausible import PlausibleModels
-from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
 from optimist_verification.certificates.samples import Tally
 from optimist_verification.claim import Refuted
 from optimist_verification.differential.conversion import models_of, plan_of
+from optimist_verification.learners import evidence_for
 
 MAX_ENTRIES = 10**7
 
@@ -40,9 +41,10 @@ class Episode(NamedTuple):
 
 def require_certifiable(job: Job) -> None:
     """Raises InputError unless `certify_run` covers this algorithm and a model of this size."""
-    if job.algorithm.name not in DEFINITIONS:
+    if evidence_for(job.algorithm).definition(job.task) is None:
+        covered = sorted(name for name, kind in ALGORITHMS.items() if kind.optimistic)
         raise InputError(
-            f"certificates cover the optimistic planners ({', '.join(sorted(DEFINITIONS))}), "
+            f"certificates cover the optimistic planners ({', '.join(covered)}), "
             f"got {job.algorithm.name}"
         )
     if (entries := job.mdp.states**2 * job.mdp.actions) > MAX_ENTRIES:

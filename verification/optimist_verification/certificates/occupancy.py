@@ -5,6 +5,7 @@ Maximise Σ m·r̃ over q ≥ 0 of total mass 1, with as much flow into each sta
 q/m in the pair's set. Multiplied through by m, that last condition is convex in q.
 """
 
+from functools import singledispatch
 from typing import Any
 
 import cvxpy as cp
@@ -25,31 +26,40 @@ def optimistic_gain(rewards: Floats, sets: object, available: Flags) -> float:
     m = cp.sum(q, axis=1)
     balance = [cp.sum(m) == 1, cp.sum(q, axis=0) == m @ np.eye(states)[owner]]
     objective = cp.Maximize(m @ rewards[available])
-    program = cp.Problem(objective, balance + _plausible(sets, available, q, m))
-    program.solve(cp.CLARABEL if isinstance(sets, KLBalls) else cp.HIGHS)
+    program = cp.Problem(objective, balance + scaled_constraints(sets, available, q, m))
+    program.solve(cp.HIGHS if program.is_qp() else cp.CLARABEL)
     require(program.status == cp.OPTIMAL, f"the occupancy program ended as {program.status}")
     return float(program.value)
 
 
-def _plausible(sets: object, available: Flags, q: Any, m: Any) -> list[Any]:
-    def scaled(table: Floats) -> Any:
-        return cp.diag(m) @ table[available]
-
-    match sets:
-        case Points():
-            return [q == scaled(sets.law)]
-        case Boxes():
-            return [q >= scaled(sets.low), q <= scaled(sets.high)]
-        case L1Balls():
-            added = cp.Variable(q.shape, nonneg=True)
-            within = 2 * cp.sum(added, axis=1) <= cp.multiply(m, sets.radius[available])
-            return [q <= scaled(sets.centre) + added, within]
-        case KLBalls():
-            centre, radius = sets.centre[available], sets.radius[available]
-            return [
-                cp.sum(cp.rel_entr(m[pair] * centre[pair, seen], q[pair, seen]))
-                <= m[pair] * radius[pair]
-                for pair in np.flatnonzero(np.isfinite(radius))
-                for seen in [np.flatnonzero(centre[pair])]
-            ]
+@singledispatch
+def scaled_constraints(sets: object, available: Flags, q: Any, m: Any) -> list[Any]:
+    """That each row of q/m lies in its pair's set. `sets` is in the reference's form."""
     raise NotImplementedError(type(sets))
+
+
+@scaled_constraints.register
+def _points(sets: Points, available: Flags, q: Any, m: Any) -> list[Any]:
+    return [q == cp.diag(m) @ sets.law[available]]
+
+
+@scaled_constraints.register
+def _boxes(sets: Boxes, available: Flags, q: Any, m: Any) -> list[Any]:
+    return [q >= cp.diag(m) @ sets.low[available], q <= cp.diag(m) @ sets.high[available]]
+
+
+@scaled_constraints.register
+def _l1_balls(sets: L1Balls, available: Flags, q: Any, m: Any) -> list[Any]:
+    added = cp.Variable(q.shape, nonneg=True)
+    within = 2 * cp.sum(added, axis=1) <= cp.multiply(m, sets.radius[available])
+    return [q <= cp.diag(m) @ sets.centre[available] + added, within]
+
+
+@scaled_constraints.register
+def _kl_balls(sets: KLBalls, available: Flags, q: Any, m: Any) -> list[Any]:
+    centre, radius = sets.centre[available], sets.radius[available]
+    return [
+        cp.sum(cp.rel_entr(m[pair] * centre[pair, seen], q[pair, seen])) <= m[pair] * radius[pair]
+        for pair in np.flatnonzero(np.isfinite(radius))
+        for seen in [np.flatnonzero(centre[pair])]
+    ]

@@ -11,12 +11,12 @@ from optimist_core.task import Task
 from optimist_reference.planners.evi import Plan
 from optimist_reference.planners.scopt import MixedPlan
 from optimist_reference.sets.plausible import PlausibleModels
-from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.numbers import BITS, Bracket, above, rational
 from optimist_verification.certificates.samples import Pair, Sample, unit_reward
 from optimist_verification.certificates.sets import Laws, Simplex, Values
 from optimist_verification.certificates.shapes import TIGHT, Row, outer_end
 from optimist_verification.claim import Refuted, require
+from optimist_verification.learners import evidence_for
 
 NOSS_GUARD = fmpq(1, 2**30)
 """Differences below this count as none, as docs/ucrl.md says."""
@@ -45,9 +45,12 @@ class Checker:
     """Certifies the plans of one learner. It keeps each pair's last check, and nothing older."""
 
     def __init__(self, algorithm: Algorithm, task: Task) -> None:
-        self.task = task
+        self.task, self.evidence = task, evidence_for(algorithm)
         with ctx.workprec(BITS):
-            self.definition = DEFINITIONS[algorithm.name](algorithm, task)
+            definition = self.evidence.definition(task)
+        if definition is None:
+            raise Refuted(f"no definition in Arb is stated for {algorithm}")
+        self.definition = definition
         self.choices: dict[Pair, Choices] = {}
         self._inputs: dict[Pair, object] = {}
 
@@ -68,7 +71,7 @@ class Checker:
             gain = _range_of_increments(self._backed_up(scores, values), values)
             owed = _range_of_increments(self._backed_up(least, values), values)
             policy = _range_of_increments(self._played(scores, values, plan), values)
-            precision = above(self.definition.precision(time))
+            precision = above(arb(time) ** -self.evidence.precision_power)
         faults = {
             "the bracket of the optimistic gain has width": owed.high - gain.low,
             "the policy may fall short of the optimistic gain by": owed.high - policy.low,
@@ -132,7 +135,7 @@ class Checker:
         return list(map(Bracket, low, high))
 
     def _played(self, scores: dict[Pair, Bracket], values: Values, plan: Plan) -> list[Bracket]:
-        """r + q·u under the policy: at their best for its action, at their worst for a detour."""
+        """r + q·u under the policy: best for its action, and worst for its mixing action."""
         pairs = list(enumerate(plan.policy.tolist()))
         require(all(pair in scores for pair in pairs), "the policy plays an unavailable action")
         played = [scores[pair] for pair in pairs]
@@ -141,7 +144,8 @@ class Checker:
         negated = Values([-value for value in values.of])
         for state in np.flatnonzero(plan.mixing_chance).tolist():
             pair, chance = (state, int(plan.mixing_action[state])), plan.mixing_chance[state]
-            require(pair in scores and 0 < chance <= 1, f"state {state} has an impossible detour")
+            possible = pair in scores and 0 < chance <= 1
+            require(possible, f"state {state} has an impossible mixing action")
             loss, weight = self.choices[pair].laws.maximum(negated), rational(chance)
             low, high = ((1 - weight) * end for end in played[state])
             played[state] = Bracket(low - weight * loss.high, high - weight * loss.low)

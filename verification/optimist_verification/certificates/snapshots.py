@@ -8,7 +8,7 @@ from optimist_verification.certificates.numbers import rational
 from optimist_verification.certificates.plans import Checker
 from optimist_verification.certificates.samples import Pair, Sample
 from optimist_verification.differential.conversion import models_of, plan_of, run_at
-from optimist_verification.strategies import Snapshot
+from optimist_verification.differential.strategies import Snapshot
 
 
 def samples_of(snapshot: Snapshot) -> dict[Pair, Sample]:

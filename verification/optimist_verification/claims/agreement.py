@@ -12,11 +12,10 @@ from optimist_core.task import PlanningRules
 from optimist_fast import runner as fast
 from optimist_reference import runner as reference
 from optimist_reference.planners.noss import HandedOverPlan
-from optimist_verification import bookkeeping
 from optimist_verification.claim import Effort, claim, for_all, require_close
+from optimist_verification.differential import bookkeeping
 from optimist_verification.differential import episodic as differential
-from optimist_verification.replay import log_run, replay, steps_of
-from optimist_verification.strategies import (
+from optimist_verification.differential.strategies import (
     Snapshot,
     Tables,
     deltas,
@@ -24,6 +23,7 @@ from optimist_verification.strategies import (
     snapshots,
     value_vectors,
 )
+from optimist_verification.replay import log_run, replay, steps_of
 from optimist_verification.subjects import unscored_job, variants_of
 
 # Short limits keep the reference quick, and make damping, handover and giving up common.

@@ -1,36 +1,38 @@
 """The bandit rules: the twins agree, the intervals cover, and regret fades where it should."""
 
-from functools import partial
-from math import pi
-
 import numpy as np
 from hypothesis import strategies as st
 
 from optimist_core.algorithms.bandits import (
-    KLUCB,
-    UCB,
-    UCB1,
     Bandit,
-    Elimination,
-    EpsilonGreedy,
-    Greedy,
-    Thompson,
 )
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.environments.bandits import bandit
 from optimist_core.mdp import MDP
-from optimist_core.task import Task
-from optimist_reference.learners import elimination, ucb
-from optimist_verification.binomial import clopper_pearson
+from optimist_fast.solvers.optimal import solve
 from optimist_verification.claim import Effort, claim, for_all, require
 from optimist_verification.claims.agreement import same_trajectory
+from optimist_verification.claims.theorems import play
+from optimist_verification.coverage.binomial import clopper_pearson
+from optimist_verification.coverage.exact import bandit_task
+from optimist_verification.coverage.sampled import RISK
 from optimist_verification.differential import bandits
-from optimist_verification.strategies import deltas
-from optimist_verification.subjects import unscored_job
+from optimist_verification.differential.strategies import deltas
+from optimist_verification.learners import evidence_for
+from optimist_verification.subjects import unscored_job, variants_of
 
-INDEX_RULES = (UCB(), UCB1(), KLUCB(), KLUCB(c=0), Greedy())
-RISK = 1e-3
 STALLED_RATE = 0.005
 RARELY = 0.05
+
+
+def compared_rules() -> list[Algorithm]:
+    rules = variants_of(Bandit)
+    others = {str(other): other for rule in rules for other in evidence_for(rule).other_variants}
+    return [*rules, *others.values()]
+
+
+def index_rules() -> list[Algorithm]:
+    return [rule for rule in compared_rules() if evidence_for(rule).has_index]
 
 
 def awkward_bandits() -> list[MDP]:
@@ -48,16 +50,15 @@ def awkward_bandits() -> list[MDP]:
 def indices(effort: Effort) -> str:
     def check(case: tuple[float, int, int, int, float]) -> None:
         mean, n, other_pulls, arms, delta = case
-        task = Task(np.ones((1, arms), bool), (0, 1), delta, 1)
-        bandits.same_elimination_radius(task, n)
-        for algorithm in INDEX_RULES:
+        task = bandit_task(arms, delta, 1)
+        for algorithm in index_rules():
             bandits.same_index(algorithm, task, mean, n, n + other_pulls + 1)
 
     counts = st.integers(1, 30) | st.integers(1, 10**7)
     arms = st.tuples(st.floats(0, 1), counts, st.integers(0, 10**12), st.integers(1, 100), deltas)
     cases = for_all(arms, check, effort.size(200, 10_000), effort.seed)
     return (
-        f"{len(INDEX_RULES)} indices and the elimination radius, kernels run as Python, {cases} "
+        f"{len(index_rules())} indices, kernels run as Python, {cases} "
         f"arms with up to 1e7 pulls; to {bandits.INDEX_ERROR:g}"
     )
 
@@ -65,10 +66,9 @@ def indices(effort: Effort) -> str:
 @claim("One seed gives one bandit trajectory in both twins", "tested")
 def trajectories(effort: Effort) -> str:
     horizon, seeds = effort.size(600, 10_000), range(effort.size(1, 3))
-    early_decay = EpsilonGreedy(schedule="decaying", c=1, d=0.3)
     jobs = [
         unscored_job(algorithm, mdp, horizon, seed, delta=0.5)
-        for algorithm in (*bandits.bandit_variants(), early_decay)
+        for algorithm in compared_rules()
         for mdp in awkward_bandits()
         for seed in seeds
     ]
@@ -81,37 +81,20 @@ def trajectories(effort: Effort) -> str:
 def long_runs(effort: Effort) -> str:
     horizon, most, steps = effort.size(2 * 10**5, 10**7), effort.size(25, 500), 0
     for mdp in (bandit(arms=10), bandit(arms=30), bandit(means=(0.001, 0.002, 0.003, 0.004))):
-        for algorithm in INDEX_RULES:
+        for algorithm in index_rules():
             job = unscored_job(algorithm, mdp, horizon, 0)
             steps += bandits.replay_changes(job, bandits.fast_trace(job), most)
     return f"{steps:,} steps around changes of arm, in runs of {horizon:,} steps; fixed seeds"
-
-
-@claim("The intervals of UCB and of successive elimination cover at all times", "computed")
-def coverage(effort: Effort) -> str:
-    samples, used = effort.size(2000, 50_000), []
-    for arms, delta in ((2, 0.05), (2, 0.9), (10, 0.5)):
-        shares = {
-            partial(narrowest_ucb_radius, arms, delta): delta**4 / arms**2,
-            partial(elimination.radius, K=arms, delta=delta): pi**2 * delta / (12 * arms),
-        }
-        used += [bandits.worst_miss(at, share, samples) / share for at, share in shares.items()]
-    return (
-        f"all Bernoulli paths to n = {samples:,}, {len(bandits.MEANS)} means, 3 settings of K and "
-        f"delta: an arm uses at most {max(used):.1%} of its share of delta"
-    )
-
-
-def narrowest_ucb_radius(arms: int, delta: float, n: int) -> float:
-    """An arm with n pulls has no index before step n + K."""
-    return ucb.radius(n, n + arms, delta)
 
 
 def stalling(algorithm: Bandit, effort: Effort) -> tuple[float, float]:
     """Bounds on the probability that a run's regret has not faded."""
     runs, horizon = _sample_size(effort)
     mdp = bandit(means=(0.4, 0.5, 0.7))
-    stalls = bandits.count_stalls(algorithm, mdp, horizon, runs, effort.seed, STALLED_RATE)
+    times, solution = [horizon // 2, horizon], solve(mdp)
+    suited = evidence_for(algorithm).suited_to(solution)
+    regret = [one.pseudo_regret for one in play(suited, mdp, times, range(runs), effort.seed)]
+    stalls = int(np.sum(np.diff(regret) > STALLED_RATE * np.diff(times)))
     return clopper_pearson(stalls, runs, RISK)
 
 
@@ -134,13 +117,17 @@ def _sample_size(effort: Effort) -> tuple[int, int]:
 @claim("Bandit regret fades, except for greedy and constant epsilon-greedy", "sampled")
 def sublinear(effort: Effort) -> str:
     """Evidence at one horizon on one model. That regret is sublinear is the papers' theorem."""
-    decaying = EpsilonGreedy(schedule="decaying", d=0.2)
-    promising = (UCB(), UCB1(), KLUCB(), Thompson(), Elimination(), decaying)
+    rules = variants_of(Bandit)
+    promising = [rule for rule in rules if evidence_for(rule).sublinear]
     most = max(require_fading(algorithm, effort) for algorithm in promising)
-    greedy, constant = (require_stalling(rule, effort) for rule in (Greedy(), EpsilonGreedy()))
+    others = ", ".join(
+        f">= {require_stalling(rule, effort):.2f} for {rule}"
+        for rule in rules
+        if rule not in promising
+    )
     runs, horizon = _sample_size(effort)
     return (
         f"3 arms, {runs} runs of {horizon:,} steps; P(second half costs over {STALLED_RATE} a "
-        f"step) <= {most:.3f} for {len(promising)} rules, >= {greedy:.2f} for greedy, >= "
-        f"{constant:.2f} for epsilon = 0.1 (Clopper-Pearson, {1 - RISK:.1%} each)"
+        f"step) <= {most:.3f} for {len(promising)} rules, {others} "
+        f"(Clopper-Pearson, {1 - RISK:.1%} each)"
     )

@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from optimist_core.algorithms.base import Optimistic
-from optimist_core.algorithms.span_bounded import SCALPlus
 from optimist_core.environments import garnet, riverswim
 from optimist_core.environments.examples import three_state
 from optimist_core.errors import PlanningError
@@ -15,11 +14,11 @@ from optimist_core.rounding import upper_bound_text
 from optimist_core.task import PlanningRules, Task
 from optimist_reference.planners.scopt import MixedPlan
 from optimist_verification.certificates import Episode, certify_run
-from optimist_verification.certificates.definitions import DEFINITIONS
 from optimist_verification.certificates.occupancy import optimistic_gain
+from optimist_verification.certificates.plans import Checker
 from optimist_verification.certificates.snapshots import certify_snapshot
 from optimist_verification.claim import Effort, claim, for_all, require
-from optimist_verification.strategies import Snapshot, snapshots
+from optimist_verification.differential.strategies import Snapshot, snapshots
 from optimist_verification.subjects import unscored_job, variants_of
 
 LATEST = 10**10
@@ -35,10 +34,9 @@ def whole_runs(effort: Effort) -> str:
     episodes, exact, noss = 0, [0.0], [0.0]
     for algorithm, mdp in product(variants, models):
         job = unscored_job(algorithm, mdp, horizon, effort.seed)
-        definition = DEFINITIONS[algorithm.name](algorithm, job.task)
         summary = certify_run(job)
         episodes += summary.episodes
-        (noss if definition.noss else exact).append(summary.shortfall)
+        (noss if Checker(algorithm, job.task).definition.noss else exact).append(summary.shortfall)
     return (
         f"{len(variants)} variants x {len(models)} models x {horizon:,} steps: the sets, gain and "
         f"policy of {episodes:,} episodes. Without NOSS each plan is within its precision. With "
@@ -82,7 +80,7 @@ def late_snapshot(rng: np.random.Generator) -> Snapshot:
 def require_same_gain(algorithm: Optimistic, task: Task, episode: Episode) -> None:
     """The program knows no span bound, so where that binds it may only be higher."""
     models, plan = episode.models, episode.plan
-    if isinstance(algorithm, SCALPlus):
+    if not algorithm.has_sets:
         models = replace(models, reward_cap=np.inf)
     gain = optimistic_gain(models.optimistic_rewards, models.transitions, task.available)
     low, high = map(float, episode.certificate.gain)

@@ -17,7 +17,7 @@ from optimist_reference.solvers import optimal as reference_optimal
 from optimist_reference.solvers import policies as reference_policies
 from optimist_reference.solvers import structure as reference_structure
 from optimist_verification.claim import Effort, claim, for_all, require, require_close
-from optimist_verification.strategies import Tables, availability, model_tables
+from optimist_verification.differential.strategies import Tables, availability, model_tables
 
 Case = TypeVar("Case")
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from optimist_core.algorithms.bandits import UCB1, Bandit, Elimination, Thompson
+from optimist_core.algorithms.bandits import UCB1, Bandit, Elimination
 from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.algorithms.span_bounded import UCCRL
 from optimist_core.algorithms.ucrl import UCRL2
@@ -23,8 +23,9 @@ from optimist_fast.runner import run_factory
 from optimist_fast.simulation import bandit_loop as loop
 from optimist_fast.simulation import bandit_runs, simulator
 from optimist_fast.simulation.episodic_runs import RunFactory
-from optimist_verification import bookkeeping, manual
 from optimist_verification.claim import Effort, claim, require, require_close
+from optimist_verification.differential import bookkeeping
+from optimist_verification.learners import evidence_for
 from optimist_verification.subjects import unscored_job, variants_of
 
 LOOK = 2**20
@@ -69,7 +70,7 @@ def drifting_job(horizon: int, seed: int) -> Job:
 def finish_soundly(job: Job, run: Any) -> tuple[Integers, Record]:
     """The counts of the outcomes, and the record."""
     record = run.finish()
-    counts = (run.history if isinstance(job.algorithm, Bandit) else run.simulator).counts
+    counts = (run.history if job.algorithm.bandit else run.simulator).counts
     bookkeeping.require_balance(job.mdp, counts, job.task.horizon)
     bookkeeping.require_record(job, counts, record)
     return counts, record
@@ -120,14 +121,15 @@ def pauses(effort: Effort) -> str:
         require_same_when_paused(job, 100_003)
         require_same_when_paused(replace(job, times=np.array([SHORT])), 1)
     require_same_when_paused(drifting_job(scale * 2**23, effort.seed), 100_003)
-    spread_arms = bandit(means=(0.01, 0.3, 0.45, 0.5))
+    spread_arms, shortest = bandit(means=(0.01, 0.3, 0.45, 0.5)), scale * 2**19
     for rule in rules:
-        horizon = scale * (2**16 if isinstance(rule, Thompson) else 2**19)  # it draws for every arm
+        horizon = scale * 2**19 // evidence_for(rule).work_per_step
+        shortest = min(shortest, horizon)
         require_same_when_paused(scored_job(rule, many_arms(), horizon, effort.seed), 1009)
         require_same_when_paused(scored_job(rule, spread_arms, SHORT, effort.seed), 1)
     return (
         f"{len(learners)} episodic variants and a continuous model for {scale * 2**23:,} steps; "
-        f"{len(rules)} bandit rules for at least {scale * 2**16:,} steps on {ARMS} arms; each rule "
+        f"{len(rules)} bandit rules for at least {shortest:,} steps on {ARMS} arms; each rule "
         f"and variant also for {SHORT:,} steps with a checkpoint after every one"
     )
 
@@ -162,7 +164,7 @@ def continue_episodic(learner: Episodic, played: int) -> None:
     require_close(
         f"{learner} after {played:,} steps: episodes, budget, visits, samples and learned",
         [episodes, *run.simulator.budget, *statistics.visits, *statistics.samples, *run.learned],
-        [2, int(manual.episode_budget(learner.name, played)) - MORE_STEPS, played, played, played],
+        [2, int(evidence_for(learner).budget(played)) - MORE_STEPS, played, played, played],
     )
 
 
@@ -173,8 +175,7 @@ def continue_bandit(rule: Bandit, pulls: int) -> None:
     require_wide_numbers(run)
     run.history.counts[:] = run.arms.pulls[:] = pulls
     run.history.position[loop.STEPS], run.arms.totals[:] = 2 * pulls, pulls * rewards
-    if isinstance(rule, Thompson):
-        run.rule.successes[:] = pulls * rewards
+    evidence_for(rule).resume(run.rule, pulls * rewards)
     counts, what = finish_soundly(job, run)[0], f"{rule} after {2 * pulls:,} steps"
     require_close(f"{what}: pulls and totals", run.arms, [counts, counts * rewards])
     require(counts[1] - pulls > 0.8 * MORE_STEPS, f"{what} neglects the better arm")

@@ -8,8 +8,8 @@ from optimist_fast.solvers.distances import diameters, effective_support
 from optimist_fast.solvers.optimal import solve
 from optimist_fast.solvers.structure import is_communicating
 from optimist_verification.claim import Effort, claim, for_all, require, require_close
-from optimist_verification.strategies import Tables, model_tables
-from optimist_verification.theorems import ROUNDING, share_of_diameter
+from optimist_verification.claims.theorems import ROUNDING, share_of_diameter
+from optimist_verification.differential.strategies import Tables, model_tables
 
 
 @claim("Theorem: the bias span and local diameters are at most D, and L <= K - 1", "tested")

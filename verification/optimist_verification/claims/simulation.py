@@ -8,8 +8,8 @@ from optimist_fast.compiling import entry
 from optimist_fast.simulation.sampling import OutcomeTable, empty_columns, make_outcome_table
 from optimist_fast.simulation.simulator import SimulatorState, assign, play, start_simulator
 from optimist_verification import manual
-from optimist_verification.binomial import clopper_pearson
 from optimist_verification.claim import Effort, claim, require
+from optimist_verification.coverage.binomial import clopper_pearson
 
 RISK = 1e-8
 """For each side of each frequency, which keeps a false alarm rarer than 1 in 100,000."""

@@ -17,9 +17,11 @@ from optimist_core.job import Job
 from optimist_core.mdp import MDP
 from optimist_fast import runner as fast
 from optimist_reference import runner as reference
+from optimist_reference.learners import make_learner
 from optimist_reference.statistics import Statistics
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
+from optimist_verification.learners import evidence_for
 from optimist_verification.replay import stated_run, steps_of
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -92,14 +94,15 @@ def require_stated_problem(algorithm: Episodic, time: int) -> None:
     task = unscored_job(algorithm, bandit(means=MEANS), 10**12, seed=0, delta=0.125).task
     told = task.delta, task.horizon, task.mean_rewards
     require(told == (0.125, 10**12, None), f"{algorithm} is told delta, horizon and rewards {told}")
-    for rule, stated in manual.planning_rules(algorithm.name).items():
+    evidence = evidence_for(algorithm)
+    for rule, stated in {**manual.PLANNING_RULES, "damp_after": evidence.damp_after}.items():
         require_close(f"{algorithm}: {rule}", getattr(task.rules, rule), stated)
-    learner = reference.make_learner(algorithm, task, np.random.default_rng(0))
+    learner = make_learner(algorithm, task, np.random.default_rng(0))
     problem = learner.problem(Statistics(task.states, task.actions), time)
     require_close(
         f"{algorithm} at step {time}: precision and tie tolerance",
         [problem.precision, problem.tie_tolerance],
-        [manual.precision(algorithm.name, time), manual.tie_tolerance(algorithm.name, time)],
+        [evidence.precision(time), evidence.tie_tolerance(time)],
         relative=1e-15,
     )
 

@@ -1,33 +1,124 @@
 """Published theorems, put to the test on runs. A pass is evidence, and no proof."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from optimist_core.algorithms.bandits import UCB, UCB1
-from optimist_core.algorithms.base import Episodic, Optimistic
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.span_bounded import SpanBounded
-from optimist_core.algorithms.ucrl import UCRL2, UCRL3
+from optimist_core.algorithms.base import Algorithm, Episodic, Optimistic
+from optimist_core.arrays import Floats
 from optimist_core.environments import garnet, riverswim
-from optimist_core.environments.bandits import bandit
 from optimist_core.environments.examples import three_state
 from optimist_core.environments.lower_bounds import lower_bound
-from optimist_core.job import Job
+from optimist_core.job import Job, Record
 from optimist_core.mdp import MDP
 from optimist_core.task import PlanningRules
-from optimist_fast.simulation.episodic_runs import RunFactory
+from optimist_fast.runner import run_factory
+from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_fast.solvers.distances import diameters
 from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
-from optimist_verification import manual, theorems
+from optimist_verification.certificates import Episode, certified_episodes
+from optimist_verification.certificates.plans import Checker
 from optimist_verification.claim import Effort, claim, require, require_close
+from optimist_verification.coverage.binomial import clopper_pearson
+from optimist_verification.coverage.sampled import RISK
+from optimist_verification.learners import evidence_for
+from optimist_verification.sets.protocol import contains
 from optimist_verification.subjects import unscored_job, variants_of
-from optimist_verification.theorems import RISK, play
 
 DELTA = 0.05
 CONFIDENCE = f"{1 - RISK:.1%} confidence"
+
+
+ROUNDING = 1e-9
+
+
+def covered_episodes(job: Job) -> Iterator[Episode]:
+    """The episodes of one run in which the true model is plausible."""
+    run, (low, high) = RunFactory(job).start(0), job.mdp.reward_range
+    rewards, bias = (job.mdp.rewards - low) / (high - low), solve(job.mdp).bias / (high - low)
+    for episode in certified_episodes(run):
+        if _is_plausible(run, episode, rewards, bias):
+            yield episode
+
+
+def _is_plausible(run: Run, episode: Episode, rewards: Floats, bias: Floats) -> bool:
+    """For a learner with a bonus in place of sets: whether that covers its error on the bias."""
+    algorithm, mdp, models = run.job.algorithm, run.job.mdp, episode.models
+    error = rewards - models.reward_centre
+    if not algorithm.has_sets:
+        error += (mdp.transitions @ bias).reshape(error.shape) - models.transitions.maximum(bias)
+        return bool(np.all((error <= models.reward_radius)[mdp.available]))
+    statistics = run.learner.statistics
+    owner = np.repeat(np.arange(mdp.available.size), np.diff(statistics.first))
+    truth = mdp.transitions.toarray()[owner, statistics.successor]
+    return all(
+        abs(error.flat[pair]) <= models.reward_radius.flat[pair]
+        and contains(run.learner.models.transitions, statistics, truth, pair)
+        for pair in np.flatnonzero(statistics.visits).tolist()
+    )
+
+
+def require_optimism(episode: Episode, optimal_gain: float) -> None:
+    """The gain is for rewards on the scale [0, 1]."""
+    promised, allowed = episode.plan.gains.min(), float(episode.certificate.allowed)
+    require(
+        promised + allowed >= optimal_gain - ROUNDING,
+        f"at step {episode.time} the plan promises {promised}, more than {allowed} below the "
+        f"optimal gain {optimal_gain}",
+    )
+
+
+def share_of_diameter(what: str, span: float, diameter: float) -> float:
+    require(span <= diameter * (1 + ROUNDING), f"{what} is {span}, above the diameter {diameter}")
+    return span / diameter if diameter else 0.0
+
+
+def share_of_episode_bound(algorithm: Episodic, job: Job, episodes: int) -> float:
+    """At most SA·log_b(8T/SA) for T ≥ SA, if an episode ends with a count grown by the factor b."""
+    pairs = job.mdp.available.size
+    visits = np.arange(1, 1000)
+    base = np.min(1 + evidence_for(algorithm).budget(visits) / visits)
+    bound = pairs * math.log(8 * job.task.horizon / pairs, base)
+    require(episodes <= bound, f"{algorithm} had {episodes} episodes, above {bound:.1f}")
+    return episodes / bound
+
+
+def play(algorithm: Algorithm, mdp: MDP, times: list[int], runs: range, seed: int) -> list[Record]:
+    """At δ = 0.05."""
+    factory = run_factory(Job(algorithm, mdp, solve(mdp).gaps, np.array(times), 0.05, seed))
+    return [factory.start(index).finish() for index in runs]
+
+
+def require_rarely_above(regret: Floats, bound: Floats, delta: float) -> float:
+    """`regret` is [runs, times]. Returns the largest share of the bound that a run reached."""
+    breaches = int(np.any(regret > bound, axis=1).sum())
+    rate = clopper_pearson(breaches, len(regret), RISK)[1]
+    require(
+        rate <= delta, f"{breaches} of {len(regret)} runs broke the bound: a rate of {rate:.3f}"
+    )
+    return float(np.max(regret / bound))
+
+
+def require_mean_below(shares: Floats, limit: float) -> None:
+    """For independent numbers in [0, 1], by Hoeffding's bound exp(−n·kl(mean, limit))."""
+    mean = float(np.mean(shares))
+    divergence = special.rel_entr([mean, 1 - mean], [limit, 1 - limit]).sum()
+    require(
+        mean < limit and len(shares) * divergence >= -math.log(RISK),
+        f"{len(shares)} runs with mean {mean:.6g} do not show an expectation below {limit:.6g}",
+    )
+
+
+def require_regret_above(pseudo_regret: Floats, bound: float, bias_span: float) -> None:
+    """Expected regret is at least expected pseudo-regret less the bias span. Cutting each run off
+    at four times what is needed can only lower the mean, and makes a few runs enough."""
+    cut = 4 * (bound + bias_span)
+    require_mean_below(1 - np.minimum(1, pseudo_regret / cut), 3 / 4)
 
 
 def require_published(shipped: ArrayLike, published: ArrayLike) -> None:
@@ -43,15 +134,11 @@ def optimism(effort: Effort) -> str:
     horizon, variants, episodes = effort.size(10**5, 10**8), variants_of(Optimistic), 0
     for mdp in models():
         solution, (low, high) = solve(mdp), mdp.reward_range
-        for algorithm in variants:
-            if isinstance(algorithm, SpanBounded):
-                algorithm = algorithm.model_copy(update={"span": solution.bias_span})
-            covered = list(
-                theorems.covered_episodes(unscored_job(algorithm, mdp, horizon, effort.seed))
-            )
+        for algorithm in (evidence_for(one).suited_to(solution) for one in variants):
+            covered = list(covered_episodes(unscored_job(algorithm, mdp, horizon, effort.seed)))
             require(bool(covered), f"the true model was never plausible to {algorithm}")
             for episode in covered:
-                theorems.require_optimism(episode, (solution.gain[0] - low) / (high - low))
+                require_optimism(episode, (solution.gain[0] - low) / (high - low))
             episodes += len(covered)
     return (
         f"{len(variants)} variants x {len(models())} models x {horizon:,} steps, {episodes:,} "
@@ -62,19 +149,19 @@ def optimism(effort: Effort) -> str:
 @claim("Theorem: the span of EVI's values is at most the diameter", "tested")
 def optimistic_span(effort: Effort) -> str:
     horizon, shares = effort.size(10**5, 10**8), []
-    exact = [one for one in variants_of(Optimistic) if not isinstance(one, SpanBounded)]
-    exact.remove(UCRL3(planner="noss"))
+    unbounded = [one for one in variants_of(Optimistic) if one.span_bound is None]
     for mdp in models():
         diameter = diameters(mdp).overall
-        jobs = [unscored_job(algorithm, mdp, horizon, effort.seed) for algorithm in exact]
+        jobs = [unscored_job(algorithm, mdp, horizon, effort.seed) for algorithm in unbounded]
+        jobs = [job for job in jobs if not Checker(job.algorithm, job.task).definition.noss]
         jobs.append(replace(jobs[-1], rules=PlanningRules(damp_after=2, damping=0.5)))
         shares += [
-            theorems.share_of_diameter("the span of the values", np.ptp(one.plan.values), diameter)
+            share_of_diameter("the span of the values", np.ptp(one.plan.values), diameter)
             for job in jobs
-            for one in theorems.covered_episodes(job)
+            for one in covered_episodes(job)
         ]
     return (
-        f"{len(exact)} variants, damped and not, {len(shares):,} episodes with the true model "
+        f"{len(jobs) - 1} variants, damped and not, {len(shares):,} episodes with the true model "
         f"plausible; the span reaches {max(shares):.0%} of D"
     )
 
@@ -89,7 +176,7 @@ def episode_count(effort: Effort) -> str:
         for horizon in horizons
     }
     share = max(
-        theorems.share_of_episode_bound(algorithm, job, RunFactory(job).start(0).finish().episodes)
+        share_of_episode_bound(algorithm, job, RunFactory(job).start(0).finish().episodes)
         for job, algorithm in jobs.items()
     )
     return (
@@ -98,77 +185,29 @@ def episode_count(effort: Effort) -> str:
     )
 
 
-@claim("Theorem: UCB's pseudo-regret is at most 4 sqrt(2KT log(T/delta))", "sampled")
-def ucb_regret(effort: Effort) -> str:
-    mdp, runs = bandit(means=(0.2, 0.6, 0.7)), effort.size(150, 1000)
-    times = [10**power for power in range(1, 1 + effort.size(5, 6))]
-    regret = [one.pseudo_regret for one in play(UCB(), mdp, times, range(runs), effort.seed)]
-    bound = manual.ucb_bound(3, times, DELTA)
-    require_published(bounds.ucb_pseudo_regret(3, times, DELTA), bound)
-    share = theorems.require_rarely_above(np.array(regret), bound, DELTA)
-    return (
-        f"3 arms, {runs} runs to T = {times[-1]:,}, where the bound is {bound[-1] / times[-1]:.0%} "
-        f"of T; broken with probability <= {DELTA} ({CONFIDENCE}); runs reach {share:.0%} of it"
-    )
-
-
-@claim("Theorem: UCB1's expected pseudo-regret is within its logarithmic bound", "sampled")
-def ucb1_regret(effort: Effort) -> str:
-    mdp, runs, horizon = bandit(means=(0.2, 0.4, 0.7)), effort.size(300, 3000), 10**4
-    gaps = solve(mdp).gaps.ravel()
-    records = play(UCB1(), mdp, [horizon], range(runs), effort.seed)
-    regret = np.array([record.pseudo_regret[-1] for record in records])
-    bound, most = manual.ucb1_bound(gaps, horizon), gaps.max() * horizon
-    require_published(bounds.ucb1_expected_regret(gaps, horizon), bound)
-    theorems.require_mean_below(regret / most, bound / most)
-    return (
-        f"3 arms, {runs} runs of {horizon:,} steps ({CONFIDENCE}): mean {regret.mean():.0f}, "
-        f"bound {bound:.0f}, worst possible {most:,.0f}"
-    )
-
-
-@claim("Theorem: UCRL2's regret is at most 34 DS sqrt(AT log(T/delta))", "sampled")
-def ucrl2_regret(effort: Effort) -> str:
-    """The first action is the bad one, and the bound is below what it would lose."""
-    switch = MDP([[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [[0.1, 0], [0.9, 0]], noise="bernoulli")
-    cases = [(bandit(means=(0.1, 0.9)), 10**5), (switch, 10**6)]
-    cases += [(riverswim(2, "bourel"), 3 * 10**7)] * effort.full
-    runs, shares, of_horizon = 140, [], []
-    for mdp, horizon in cases:
-        times = [horizon // 100, horizon // 10, horizon]
-        diameter, gain = max(1, diameters(mdp).overall), solve(mdp).gain[0]
-        setting = mdp.states, mdp.actions, diameter, times, DELTA
-        bound = manual.ucrl2_bound(*setting)
-        require_published(bounds.ucrl2_regret(*setting), bound)
-        require(bound[-1] < horizon * (gain - mdp.rewards[0, 0]), "no learner could break this")
-        rewards = [one.reward for one in play(UCRL2(), mdp, times, range(runs), effort.seed)]
-        shares.append(theorems.require_rarely_above(gain * np.array(times) - rewards, bound, DELTA))
-        of_horizon.append(bound[-1] / horizon)
-    return (
-        f"{len(cases)} models x {runs} runs, with max(D, 1) and a bound of at most "
-        f"{max(of_horizon):.0%} of T; broken with probability <= {DELTA} ({CONFIDENCE} each); runs "
-        f"reach {max(shares):.1%} of it"
-    )
-
-
 @claim("Theorem: on the lower-bound MDP, every learner has the regret that it must", "sampled")
 def unavoidable_regret(effort: Effort) -> str:
-    """Each run has a model of its own, as the theorem averages over the hidden action."""
+    """Each run has a model of its own, as the theorem averages over the hidden action.
+    The bound is 0.015·√(D′kA′T), as in docs/bounds.md."""
     size, horizon, runs = (10, 10, 20), 2000, effort.size(20, 200)
+    S, A, D = size
     seeds = np.random.default_rng(effort.seed).integers(2**32, size=runs).tolist()
     family = [(mdp, solve(mdp)) for mdp in (lower_bound(*size, horizon, seed) for seed in seeds)]
-    bound, span = manual.lower_bound(*size, horizon), max(one.bias_span for _, one in family)
+    bound, span = (
+        0.015 * math.sqrt(D / 4 * (S // 2) * ((A - 1) // 2) * horizon),
+        max(one.bias_span for _, one in family),
+    )
     require_published(bounds.unavoidable_regret(*size, horizon), bound)
     least = np.inf
     for algorithm in variants_of(Episodic):
-        if not isinstance(algorithm, ColoredUCRL2):
+        if not algorithm.pools_samples:
             jobs = [
                 Job(algorithm, mdp, solution.gaps, np.array([horizon]), DELTA, effort.seed)
                 for mdp, solution in family
             ]
             records = [RunFactory(job).start(run).finish() for run, job in enumerate(jobs)]
             pseudo_regret = np.ravel([record.pseudo_regret for record in records])
-            theorems.require_regret_above(pseudo_regret, bound, span)
+            require_regret_above(pseudo_regret, bound, span)
             least = min(least, pseudo_regret.mean())
     return (
         f"S = A = 10, D = 20, T = {horizon:,}, {runs} runs of each episodic learner that is told "

@@ -3,7 +3,7 @@
 A set that grows with time is taken at its narrowest: at the first step that its samples allow.
 """
 
-from typing import Literal
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,16 +16,17 @@ from optimist_fast.bandits.leaders import index, level
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import renew
 from optimist_fast.learners import make_rule
-from optimist_fast.learners.elimination import Rounds, margin
 from optimist_fast.sets.plausible import PlausibleModels
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe
-from optimist_verification.coverage.count_paths import ever_rejected
-from optimist_verification.coverage.paths import ever_outside
+from optimist_verification.claim import Effort, require
+from optimist_verification.coverage.paths import ever_outside, ever_rejected
+from optimist_verification.coverage.union_bounds import Part
+from optimist_verification.learners import evidence_for
 from optimist_verification.sets.protocol import contains
 from optimist_verification.subjects import unscored_job
 
-Part = Literal["reward", "transition"]
+ARM_MEANS = (0.01, 0.1, 0.3, 0.5, 0.8, 0.99)
 
 
 class Probe:
@@ -35,7 +36,7 @@ class Probe:
         self.rewards, self.samples = np.linspace(0, 1, outcomes), samples
         mdp = MDP(np.full((outcomes, 1, outcomes), 1 / outcomes), self.rewards[:, np.newaxis])
         job = unscored_job(algorithm, mdp, samples + 1, 0, delta)
-        self.algorithm = algorithm
+        self.evidence = evidence_for(algorithm)
         self.task, self.learner = job.task, RunFactory(job).start(0).learner
         self.rng = job.learner_stream(0)
 
@@ -46,6 +47,10 @@ class Probe:
         truth = law, self.rewards, float(law @ self.rewards), part == "reward"
         _judge(models, self.learner.statistics, masses, *truth, counts.copy(), held, self.rng)
         return held
+
+    def share(self, part: Part) -> float:
+        """A cost below 1e-80 is too small to tell from what the sum over paths neglects."""
+        return max(1e-80, float(getattr(self.evidence.cost(self.task), part)))
 
     def miss(self, part: Part, law: Floats) -> float:
         """By judging every count that a path can reach."""
@@ -98,11 +103,11 @@ def _judge(
 
 
 def bandit_miss(algorithm: Bandit, task: Task, p: float, samples: int) -> float:
-    """For elimination, both ends. For an index, which is an upper end, that it falls below p."""
-    rule = make_rule(algorithm, task)
+    """For an interval, both ends. For an index, which is an upper end, that it falls below p."""
+    rule, evidence = make_rule(algorithm, task), evidence_for(algorithm)
     n = np.arange(1, samples + 1, dtype=np.float64)
-    if isinstance(rule, Rounds):
-        reach = np.array([margin(rule, pulls) / 2 for pulls in n.tolist()])
+    if not evidence.has_index:
+        reach = n * [evidence.computed_radius(task, pulls) for pulls in range(1, samples + 1)]
         return ever_outside(p, n * p - reach, n * p + reach)
     least, total = np.zeros(samples), 0
     for pulls in range(1, samples + 1):
@@ -113,3 +118,29 @@ def bandit_miss(algorithm: Bandit, task: Task, p: float, samples: int) -> float:
             total += 1
         least[pulls - 1] = total
     return ever_outside(p, least, n)
+
+
+def bandit_task(arms: int, delta: float, horizon: int) -> Task:
+    """What a rule is told of a bandit with rewards in [0, 1]."""
+    return Task(np.ones((1, arms), bool), (0, 1), delta, horizon)
+
+
+def share_used(what: str, miss: float, share: float) -> float:
+    """The probability of a miss as a part of its share of δ, which it must not exceed."""
+    require(miss <= share, f"{what} misses with probability {miss:.3g}, above its {share:.3g}")
+    return miss / share
+
+
+def require_arms_covered(
+    radius: Callable[[int, int, float], float], share: Callable[[int, float], float], effort: Effort
+) -> str:
+    """An arm leaves radius(n, K, δ) with probability at most share(K, δ). Returns the scope."""
+    n, used = np.arange(1, effort.size(2000, 50_000) + 1), []
+    for K, delta in ((2, 0.05), (2, 0.9), (10, 0.5)):
+        radii = np.array([radius(pulls, K, delta) for pulls in n.tolist()])
+        miss = max(ever_outside(p, n * (p - radii), n * (p + radii)) for p in ARM_MEANS)
+        used.append(share_used("an arm", miss, share(K, delta)))
+    return (
+        f"all Bernoulli paths to n = {len(n):,}, {len(ARM_MEANS)} means, 3 settings of K and "
+        f"delta: an arm uses at most {max(used):.1%} of its share of delta"
+    )

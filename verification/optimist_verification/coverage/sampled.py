@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optimist_core.arrays import Floats
+from optimist_core.environments import garnet, riverswim
 from optimist_core.job import Job
 from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
@@ -18,8 +19,11 @@ from optimist_fast.learners import make_learner
 from optimist_fast.sets.plausible import PlausibleModels, fit
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe, share
+from optimist_verification.learners import discover
 from optimist_verification.sets.protocol import contains
 
+RISK = 1e-3
+"""The probability that a sampled check passes although its statement is false."""
 Adjustment = Callable[[Any], Any]
 """Changes the constants of a variant, to plant a fault."""
 
@@ -29,6 +33,16 @@ class Truth(NamedTuple):
     reward: Floats  # the mean of each pair, on the scale [0, 1]
     outcome_pair: Indices
     outcome_reward: Floats
+
+
+def coverage_models() -> list[MDP]:
+    """Moderate probabilities, and ones near 0 and 1, where a wrong sub-Gaussian side shows."""
+    lopsided = [[[0.99, 0.01], [0.05, 0.95]], [[0.98, 0.02], [0.5, 0.5]]]
+    return [
+        riverswim(3, "bourel", noise="bernoulli"),
+        garnet(3, 2, 3, noise="bernoulli"),
+        MDP(lopsided, [[0.98, 0.5], [0.02, 0.9]], noise="bernoulli"),
+    ]
 
 
 def unchanged(variant: Any) -> Any:
@@ -42,6 +56,7 @@ def count_misses(
 
     The truth is the model played, unless another of the same shape is given.
     """
+    discover()  # a learner's evidence may register its own kind of set
     factory, mdp, (low, high) = RunFactory(job), true_model or job.mdp, job.mdp.reward_range
     owner = np.repeat(np.arange(mdp.available.size), np.diff(factory.layout.first))
     truth = Truth(

@@ -18,8 +18,9 @@ from optimist_reference.planners.evi import Plan
 from optimist_reference.planners.scopt import MixedPlan
 from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.claim import require_close
+from optimist_verification.differential.strategies import Snapshot
+from optimist_verification.learners import discover
 from optimist_verification.sets.protocol import dense
-from optimist_verification.strategies import Snapshot
 from optimist_verification.subjects import unscored_job
 
 SET_TOLERANCE = {"absolute": 1e-13, "relative": 1e-11}
@@ -48,6 +49,7 @@ def run_at(algorithm: Algorithm, snapshot: Snapshot) -> Run:
 
 def models_of(learner: EpisodicLearner) -> PlausibleModels[Any]:
     """A copy of the learner's current sets."""
+    discover()  # a learner's evidence may register its own kind of set
     models, states = learner.models, len(learner.plan.values)
     return PlausibleModels(
         models.reward_centre.reshape(states, -1).copy(),

@@ -31,8 +31,8 @@ from optimist_verification.differential.conversion import (
     require_same_models,
     run_at,
 )
+from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.sets.protocol import solver_noise
-from optimist_verification.strategies import Snapshot
 
 
 def noise_bound(learner: EpisodicLearner, values: Floats, sweeps: int = 1) -> float:
@@ -115,7 +115,7 @@ def same_plan(algorithm: Algorithm, snapshot: Snapshot) -> Plan | None:
     require_close("policy", plan.policy, expected.policy)
     require(isinstance(plan, MixedPlan) == isinstance(expected, MixedPlan), "one plan is mixed")
     if isinstance(plan, MixedPlan) and isinstance(expected, MixedPlan):
-        require_close("detour", np.asarray(plan.mixing_action), expected.mixing_action)
+        require_close("mixing action", np.asarray(plan.mixing_action), expected.mixing_action)
         require_close("its chance", np.asarray(plan.mixing_chance), expected.mixing_chance, 1e-9)
     return expected
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.discovery import members
-from optimist_verification.learners.base import Evidence
+from optimist_verification.learners.base import Evidence, Kind
 
 
 @singledispatch
@@ -17,7 +17,7 @@ describes = _lookup.register
 """Decorates the subclass of `Evidence` that belongs to an algorithm's class."""
 
 
-def evidence_for(algorithm: Algorithm) -> Evidence[Any]:
+def evidence_for(algorithm: Kind) -> Evidence[Kind]:
     """A user's subclass has the evidence of its parent, and an own radius has the defaults."""
     discover()
     return _lookup(algorithm)

@@ -1,22 +1,51 @@
-"""What the checks may ask of any learner."""
+"""What the checks may ask of any learner. The defaults are the manual's usual rules."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from optimist_core.algorithms.base import Algorithm
-from optimist_core.arrays import Integers
+from optimist_core.arrays import Floats, Integers
+from optimist_core.solution import Solution
+from optimist_core.task import Task
+from optimist_verification import manual
+from optimist_verification.claim import Refuted
+from optimist_verification.coverage.union_bounds import Cost, Part
+
+if TYPE_CHECKING:
+    from optimist_verification.certificates.definitions import Definition
 
 Kind = TypeVar("Kind", bound=Algorithm)
 
 
 @dataclass(frozen=True)
 class Evidence(Generic[Kind]):
+    """No expectation here may be read from the twins or from the constants that they share."""
+
     algorithm: Kind
 
+    @property
+    def sublinear(self) -> bool:
+        """Whether its regret per step fades, once its options suit the model."""
+        return True
+
+    def suited_to(self, solution: Solution) -> Kind:
+        """The algorithm, with the options that its guarantee needs on the model so solved."""
+        if self.algorithm.span_bound is None:
+            return self.algorithm
+        return self.algorithm.model_copy(update={"span": solution.bias_span})
+
+    def require_cost_applies(self, delta: float) -> None:
+        """Check what its union bound assumes of the fast twin, where no certificate does."""
+
+    # Episodic learners
+
+    pinned: ClassVar[dict[str, tuple[str, str]]] = {}
+    """For each variant, the runs that tests/twins/test_pinned_runs.py expects in every release."""
     precision_power: ClassVar[float] = 0.5
+    damp_after: ClassVar[int] = 1000
 
     def budget(self, visits: ArrayLike) -> Integers:
         """How often an episode may play a pair that had so many visits before it."""
@@ -25,3 +54,42 @@ class Evidence(Generic[Kind]):
     def precision(self, time: int) -> float:
         """The span of the increments at which the planner stops."""
         return 1 / float(time**self.precision_power)
+
+    def tie_tolerance(self, time: int) -> float:
+        """Actions this close to the best are tied."""
+        return min(manual.EPISODIC_TIE, self.precision(time) / 4)
+
+    def definition(self, task: Task) -> "Definition | None":
+        """Its sets in Arb, if certificates cover it."""
+        return None
+
+    def cost(self, task: Task) -> Cost:
+        """Bounds on the probability that one pair's sets ever miss."""
+        raise Refuted(f"no union bound is stated for {self.algorithm}")
+
+    def sets_to_cover(self) -> list[tuple[Kind, Part]]:
+        """The sets whose exact probability of a miss is compared with their cost."""
+        parts: list[Part] = ["reward", "transition"] if self.algorithm.has_sets else []
+        return [(self.algorithm, part) for part in parts]
+
+    # Bandit rules
+
+    has_index: ClassVar[bool] = False
+    """It plays the arm with the greatest index, which follows from the arm's mean and pulls."""
+    uses_delta: ClassVar[bool] = False
+    """The costs of all arms add up to at most δ."""
+    other_variants: ClassVar[tuple[Algorithm, ...]] = ()
+    """Further options on which the twins are compared."""
+    work_per_step: ClassVar[int] = 1
+    """Its long runs on many arms are shorter by this factor."""
+
+    def arm_cost(self, task: Task) -> float | None:
+        """A bound on the probability that one arm's interval ever misses, if it has intervals."""
+        return None
+
+    def computed_radius(self, task: Task, n: int) -> float:
+        """For a rule with intervals but no index, the fast twin's radius after n pulls."""
+        raise NotImplementedError
+
+    def resume(self, rule: Any, totals: Floats) -> None:
+        """Set the fast rule's own arrays as if its arms had already paid these totals."""

@@ -14,6 +14,7 @@ from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
+from optimist_verification.learners import evidence_for
 
 
 def require_balance(mdp: MDP, counts: Integers, steps: int) -> None:
@@ -65,7 +66,7 @@ def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequenc
     for start, end in pairwise([*starts, len(trace) + 1]):
         counts = np.bincount(trace[start - 1 : end - 1], minlength=len(spender))
         plays = np.bincount(spender, counts, account.size).astype(np.int64)
-        left = manual.episode_budget(job.algorithm.name, before) - plays
+        left = evidence_for(job.algorithm).budget(before) - plays
         episode = f"{job.algorithm}: the episode that starts at step {start:,}"
         worst = left.argmin()
         require(left[worst] >= 0, f"{episode} adds {plays[worst]} to a count of {before[worst]}")
