@@ -10,7 +10,6 @@ from pydantic import Field, SkipValidation
 from optimist.names import make_finite
 from optimist_core import colouring
 from optimist_core.arrays import Floats
-from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.mdp import MDP
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE
@@ -32,34 +31,27 @@ QUICK_WORK = {"fast": 5 * 10**6, "fast in decimals": 10**5, "reference": 2 * 10*
 """The greatest states × transitions for which the diameters are quick."""
 
 
-def finite_model(mdp: Model | ContinuousMDP) -> MDP:
-    """The finite model that `mdp` is, or that it names."""
-    if isinstance(mdp, ContinuousMDP):
-        raise InputError("the model should be finite, but this one is continuous")
-    return make_finite(mdp)
-
-
 @checked
 def solve(mdp: Model, engine: Engine = "fast") -> Solution:
     """The optimal gain and bias of each state, a policy that has both, and each action's gap."""
     if engine == "reference":
         from optimist_reference.solvers import optimal as reference
 
-        return reference.solve(finite_model(mdp))
-    return optimal.solve(finite_model(mdp))
+        return reference.solve(make_finite(mdp))
+    return optimal.solve(make_finite(mdp))
 
 
 def solve_exactly(mdp: Model) -> "ExactSolution":
     """Gain, bias, policy and diameter in fractions, with their proof of optimality checked."""
     from optimist_verification.exact import search
 
-    return search.solve_exactly(finite_model(mdp))
+    return search.solve_exactly(make_finite(mdp))
 
 
 @checked
 def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
     """Gain, bias and stationary distribution of actions [S] or action probabilities [S, A]."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     probabilities = _action_probabilities(mdp, policy)
     if engine == "reference":
         from optimist_reference.solvers import policies as reference
@@ -73,7 +65,7 @@ def value_iteration(
     mdp: Model, sweeps: Annotated[Whole, Field(ge=1)], engine: Engine = "fast"
 ) -> Iterates:
     """The first iterates of undamped value iteration from 0. They need not converge."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     if sweeps * mdp.states > MAX_ITERATE_VALUES:
         raise InputError(
             f"sweeps × states should be at most {MAX_ITERATE_VALUES:,}, got {sweeps} × {mdp.states}"
@@ -91,13 +83,13 @@ def is_communicating(mdp: Model, engine: Engine = "fast") -> bool:
     if engine == "reference":
         from optimist_reference.solvers import structure as reference
 
-        return reference.is_communicating(finite_model(mdp))
-    return structure.is_communicating(finite_model(mdp))
+        return reference.is_communicating(make_finite(mdp))
+    return structure.is_communicating(make_finite(mdp))
 
 
 def diameter(mdp: Model, engine: Engine = "fast") -> float:
     """The greatest least expected travel time between two states, inf if not communicating."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     return diameters(mdp, engine).overall if is_communicating(mdp, engine) else math.inf
 
 
@@ -107,13 +99,13 @@ def diameters(mdp: Model, engine: Engine = "fast") -> Diameters:
     if engine == "reference":
         from optimist_reference.solvers import distances as reference
 
-        return reference.diameters(finite_model(mdp))
-    return distances.diameters(finite_model(mdp))
+        return reference.diameters(make_finite(mdp))
+    return distances.diameters(make_finite(mdp))
 
 
 def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
     """The diameters for a caller that can do without: None if they are slow or out of reach."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     work = mdp.states * mdp.transitions.nnz
     if work > QUICK_WORK[engine]:
         return None
@@ -131,8 +123,8 @@ def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
     if engine == "reference":
         from optimist_reference.solvers import distances as reference
 
-        return reference.effective_support(finite_model(mdp))
-    return distances.effective_support(finite_model(mdp))
+        return reference.effective_support(make_finite(mdp))
+    return distances.effective_support(make_finite(mdp))
 
 
 @checked
@@ -141,7 +133,7 @@ def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colou
 
     Different actions get different colours, unless `across_actions` is set.
     """
-    return colouring.exact_colouring(finite_model(mdp), across_actions)
+    return colouring.exact_colouring(make_finite(mdp), across_actions)
 
 
 def _action_probabilities(mdp: MDP, policy: object) -> Floats:

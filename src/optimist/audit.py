@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
-from optimist.analysis import Model, finite_model
-from optimist.names import as_algorithm
+from optimist.analysis import Model
+from optimist.names import as_algorithm, make_finite
 from optimist.settings import Settings
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
@@ -112,7 +112,7 @@ def simulator(
     """`function(state, action)` gives a reward and a next state. `gain` is the stated g*."""
     from optimist_verification.audit.parts.simulators import audit_simulator
 
-    return audit_simulator(function, finite_model(mdp), gain, samples, timeout)
+    return audit_simulator(function, make_finite(mdp), gain, samples, timeout)
 
 
 @checked
@@ -173,7 +173,7 @@ def trace(
     """
     chosen, shape = as_algorithm(algorithm), (states, actions)
     if model is not None:
-        model = finite_model(model)
+        model = make_finite(model)
         if model.available.shape != shape:
             raise InputError(f"the model should have shape {shape}, got {model.available.shape}")
         reward_range = model.reward_range if reward_range is None else reward_range

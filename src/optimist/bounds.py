@@ -7,16 +7,15 @@ lacks a bound's `values` on purpose. `horizon` is one number of steps or an arra
 import contextlib
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PlainValidator
 
 from optimist import analysis
-from optimist.analysis import Model, finite_model
-from optimist.names import as_algorithm
+from optimist.analysis import Model
+from optimist.names import as_algorithm, make_finite
 from optimist_core.algorithms import ALGORITHMS
-from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.environments.lower_bounds import Diameter, Size
 from optimist_core.errors import InputError, PlanningError
@@ -77,10 +76,10 @@ Magnitude = Annotated[float, Field(ge=0, le=1e100)]
 
 
 @checked
-def proven(algorithm: object, mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound | None:
+def proven(algorithm: Any, mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound | None:
     """The upper bound of exactly this algorithm on this model, or None if no theorem gives one."""
-    mdp = finite_model(mdp)
-    chosen = as_algorithm(cast(str | Algorithm, algorithm))
+    mdp = make_finite(mdp)
+    chosen = as_algorithm(algorithm)
     if type(chosen) is not ALGORITHMS.get(chosen.name):
         return None
     # An option that differs from its default shows in the text, and leaves the theorem behind.
@@ -98,7 +97,7 @@ def proven(algorithm: object, mdp: Model, horizon: Horizons, delta: Delta = 0.05
 @checked
 def ucb(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
     """4·√(2KT·log(T/δ)) on a bandit with K arms."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     values = formulas.ucb_pseudo_regret(_gaps(mdp).size, horizon, delta)
     return Bound("UCB", "upper", "pseudo-regret", _unit(mdp) * values, delta)
 
@@ -106,7 +105,7 @@ def ucb(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
 @checked
 def ucb1(mdp: Model, horizon: Horizons) -> Bound:
     """Σ 8·log T/Δ + (1 + π²/3)·Δ on a bandit with gaps Δ."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     values = formulas.ucb1_expected_regret(_gaps(mdp), horizon)
     return Bound("UCB1", "upper", "expected regret", _unit(mdp) * values)
 
@@ -114,7 +113,7 @@ def ucb1(mdp: Model, horizon: Horizons) -> Bound:
 @checked
 def ucrl2(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
     """34·DS·√(AT·log(T/δ)), with the radii of Jaksch et al."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     values = formulas.ucrl2_regret(mdp.states, mdp.actions, _diameter(mdp), horizon, delta)
     return Bound("UCRL2", "upper", "regret", _unit(mdp) * values, delta)
 
@@ -122,7 +121,7 @@ def ucrl2(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
 @checked
 def ucrl2_sample_complexity(mdp: Model, epsilon: float, delta: Delta = 0.05) -> float:
     """The number of steps from which UCRL2's regret per step is at most `epsilon`."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     share = epsilon / _unit(mdp)
     if not 1e-100 <= share <= 1:
         raise InputError(
@@ -141,7 +140,7 @@ def mdp_lower(states: Size, actions: Size, diameter: Diameter, horizon: Horizons
 @checked
 def minimax_rate(mdp: Model, horizon: Horizons) -> Rate:
     """√(DSAT), or √(KT) on a bandit: the least regret in the worst model of this size."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     size = _gaps(mdp).size if mdp.states == 1 else _diameter(mdp) * mdp.states * mdp.actions
     if mdp.available.sum() == mdp.states:
         raise NotCovered("a lower bound needs a choice, but every state has one action")
@@ -153,7 +152,7 @@ def minimax_rate(mdp: Model, horizon: Horizons) -> Rate:
 @checked
 def bandit_lower_rate(mdp: Model, horizon: Horizons) -> Rate:
     """Σ log(TΔ/K)/Δ over the gaps Δ of a bandit, without the terms that are negative."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     gaps = _gaps(mdp)
     positive = gaps[gaps > 0]
     logarithms = np.log(np.multiply.outer(horizon, positive) / gaps.size)
@@ -163,7 +162,7 @@ def bandit_lower_rate(mdp: Model, horizon: Horizons) -> Rate:
 @checked
 def kl_ucrl_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """DS·√(AT·log(log T/δ))."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     root = np.sqrt(mdp.actions * horizon * np.log(_log(horizon) / delta))
     return Rate("KL-UCRL", _unit(mdp) * _diameter(mdp) * mdp.states * root)
 
@@ -171,7 +170,7 @@ def kl_ucrl_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
 @checked
 def ucrl2b_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """√(D·ΣK·T·log T·log(T/δ)), where K is a pair's number of successors."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     factor = np.sqrt(_diameter(mdp) * mdp.transitions.nnz * _log(horizon))
     return Rate("UCRL2B", _unit(mdp) * factor * _root(horizon, delta))
 
@@ -181,7 +180,7 @@ def scal_plus_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05, *, span: 
     """max(1, c)·√(ΣK·T·log(T/δ)), where c = `span` is at least the model's bias span."""
     from optimist_fast.solvers.end_components import is_weakly_communicating
 
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     if not is_weakly_communicating(mdp):
         raise NotCovered("the model should be weakly communicating")
     solution = analysis.solve(mdp)
@@ -194,7 +193,7 @@ def scal_plus_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05, *, span: 
 @checked
 def ucrl3_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """(D + √(Σ max(Dₛ²·L, 1)))·√(T·log(T/δ)), with local diameters and effective supports."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     diameters = _diameters(mdp)
     roots = np.maximum(diameters.local[:, None] * np.sqrt(analysis.effective_support(mdp)), 1)
     factor = diameters.overall + math.hypot(*roots[mdp.available])
@@ -212,7 +211,7 @@ def colored_ucrl2_rate(
     epsilon: Annotated[float, Field(ge=0, le=2)] = 0,
 ) -> Rate:
     """D·√(BCT·log(T/δ)) + εDT, for C `colors` of at most B = `support` successors (S if None)."""
-    mdp = finite_model(mdp)
+    mdp = make_finite(mdp)
     support, most = support or mdp.states, np.diff(mdp.transitions.indptr).max()
     if support < most:
         raise NotCovered(f"support should be at least {most}, as in the model, got {support}")
@@ -254,18 +253,14 @@ def _diameter(mdp: MDP) -> float:
 
 
 def _diameters(mdp: MDP) -> Diameters:
-    _require_finite_diameter(mdp)
-    try:
-        return analysis.diameters(mdp)
-    except PlanningError as error:
-        raise NotCovered(f"the bound needs the diameter, which is out of reach: {error}") from None
-
-
-def _require_finite_diameter(mdp: MDP) -> None:
     if mdp.states < 2:
         raise NotCovered("a bound in terms of the diameter needs at least 2 states, got 1")
     if not analysis.is_communicating(mdp):
         raise NotCovered("the diameter should be finite, but some state cannot reach another")
+    try:
+        return analysis.diameters(mdp)
+    except PlanningError as error:
+        raise NotCovered(f"the bound needs the diameter, which is out of reach: {error}") from None
 
 
 def _root(times: Floats, delta: float) -> Floats:

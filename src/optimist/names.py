@@ -5,6 +5,7 @@ import os
 from optimist.io.paths import path_and_options
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
+from optimist_core.continuous import ContinuousMDP
 from optimist_core.environments import ENVIRONMENTS
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
@@ -27,11 +28,12 @@ def make(environment: str | os.PathLike[str] | MDP) -> MDP:
     return model
 
 
-def make_finite(environment: str | os.PathLike[str] | MDP) -> MDP:
-    """As `make`, for a caller that cannot use the continuous models that some names describe."""
-    model: object = make(environment)
+def make_finite(environment: str | os.PathLike[str] | MDP | ContinuousMDP) -> MDP:
+    """As `make`, for a caller that cannot use a continuous model."""
+    model: object = environment if isinstance(environment, ContinuousMDP) else make(environment)
     if not isinstance(model, MDP):
-        raise InputError(f"the model should be finite, but {environment!r} is continuous")
+        named = "this one" if model is environment else repr(environment)
+        raise InputError(f"the model should be finite, but {named} is continuous")
     return model
 
 

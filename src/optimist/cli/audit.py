@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from optimist.cli.notices import notices
-from optimist.cli.run import json_option, quiet_option
+from optimist.cli import shared
+from optimist_core.errors import InputError
 
 STATUS = {"consistent": 0, "faulty": 1, "inconclusive": 3}
 
@@ -31,8 +31,8 @@ STATUS = {"consistent": 0, "faulty": 1, "inconclusive": 3}
     metavar="ENV",
     help="A model that gives the range, actions, colouring and known rewards.",
 )
-@json_option
-@quiet_option
+@shared.json
+@shared.quiet
 @click.pass_context
 def command(
     context: click.Context,
@@ -52,7 +52,7 @@ def command(
     """
     from optimist import audit
 
-    with notices(quiet):
+    with shared.notices(quiet):
         report = audit.trace(
             trace,
             algorithm if colouring is None else _coloured(algorithm, colouring),
@@ -67,7 +67,6 @@ def command(
 def _coloured(algorithm: str, path: str) -> object:
     from optimist.names import as_algorithm
     from optimist_core.colouring import Colouring
-    from optimist_core.errors import InputError
 
     chosen, tables = as_algorithm(algorithm), _read_json(path)
     if not chosen.pools_samples:
@@ -83,7 +82,6 @@ def _coloured(algorithm: str, path: str) -> object:
 
 def _read_json(path: str) -> Any:
     from optimist.io.paths import reading
-    from optimist_core.errors import InputError
 
     with reading(path) as file:
         try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from optimist.cli.run import json_option, reward_range_option
+from optimist.cli import shared
 
 STATUS = {"covers": 0, "fails": 1, "inconclusive": 3}
 
@@ -18,8 +18,8 @@ STATUS = {"covers": 0, "fails": 1, "inconclusive": 3}
 @click.option("--runs", metavar="N", default="1000", help="Runs on each model.")
 @click.option("--seed", metavar="N", default="0", help="Run i depends on the seed and i alone.")
 @click.option("--delta", metavar="D", default="0.05", help="The chance that the sets may fail.")
-@reward_range_option
-@json_option
+@shared.reward_range
+@shared.json
 @click.pass_context
 def command(context: click.Context, /, as_json: bool, **options: Any) -> None:
     """Count how often an algorithm's confidence sets lose the true model.

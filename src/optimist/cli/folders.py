@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from optimist.cli.run import jobs_option, json_option, quiet_option
+from optimist.cli import shared
 
 folder_argument = click.argument("folder", metavar="DIR")
 
@@ -61,9 +61,9 @@ def methods(folder: str) -> None:
     multiple=True,
     help="The code of an algorithm of your own, which a folder does not hold. May be repeated.",
 )
-@jobs_option
-@json_option
-@quiet_option
+@shared.jobs
+@shared.json
+@shared.quiet
 @click.pass_context
 def rerun(context: click.Context, /, as_json: bool, quiet: bool, **options: Any) -> None:
     """Play part of a results folder again and confirm its numbers.

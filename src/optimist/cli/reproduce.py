@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from optimist.cli.run import jobs_option, quiet_option, run_grid, scheduler_option
+from optimist.cli import shared
+from optimist.cli.run import run_grid
 
 if TYPE_CHECKING:
     from optimist.reporting.results import Results
@@ -16,9 +17,9 @@ GRID = Path(__file__).with_name("ucrl3-talk.toml")
 @click.command("reproduce")
 @click.option("--out", metavar="DIR", default="ucrl3-talk", help="For the results and the figure.")
 @click.option("--runs", metavar="N", help="Fewer or more runs than the usual number.")
-@jobs_option
-@scheduler_option
-@quiet_option
+@shared.jobs
+@shared.scheduler
+@shared.quiet
 def command(out: str, runs: str | None, quiet: bool, **options: Any) -> None:
     """Run the experiments of the UCRL3 talk, and draw DIR/regret.pdf and DIR/regret.png.
 

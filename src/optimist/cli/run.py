@@ -8,27 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from optimist.cli.notices import notices
+from optimist.cli import shared
 
 if TYPE_CHECKING:
     from optimist.reporting.result import Result
     from optimist.reporting.results import Results
-
-jobs_option = click.option(
-    "--jobs", metavar="N", help="Threads of the fast engine.  [default: all cores]"
-)
-scheduler_option = click.option(
-    "--scheduler", "executor", metavar="ADDRESS", help="Play the runs on this Dask cluster."
-)
-reward_range_option = click.option(
-    "--reward-range",
-    metavar="LOW HIGH",
-    type=float,
-    nargs=2,
-    help="What learners are told about the rewards.  [default: the model's range]",
-)
-quiet_option = click.option("--quiet", is_flag=True, help="Show no progress.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 @click.command("run")
@@ -45,15 +29,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 @click.option("--runs", metavar="N", default="10", help="Independent runs of each algorithm.")
 @click.option("--seed", metavar="N", default="0", help="Run i depends on the seed and i alone.")
 @click.option("--delta", metavar="D", default="0.05", help="The chance that the sets may fail.")
-@reward_range_option
+@shared.reward_range
 @click.option("--engine", metavar="fast|reference", default="fast", help="Which twin runs.")
-@jobs_option
+@shared.jobs
 @click.option("--out", metavar="DIR", help="Keep the results here. The same command resumes.")
-@scheduler_option
+@shared.scheduler
 @click.option("--trace", metavar="FILE", help="Write each step of run 0 to a CSV file.")
 @click.option("--certify", is_flag=True, help="Bound each plan's shortfall, exactly.")
-@json_option
-@quiet_option
+@shared.json
+@shared.quiet
 @click.pass_context
 def command(
     context: click.Context, /, grid: str | None, as_json: bool, quiet: bool, **options: Any
@@ -69,12 +53,10 @@ def command(
         for key, value in read_grid(grid).items():
             if context.get_parameter_source(key) is ParameterSource.DEFAULT or options[key] == ():
                 options[key] = value
-    for key, name in (
-        ("algorithms", "argument 'ALGORITHM...'"),
-        ("environments", "option '--env'"),
-    ):
-        if options[key] == ():
-            raise click.UsageError(f"Missing {name}.")
+    if options["algorithms"] == ():
+        raise click.UsageError("Missing argument 'ALGORITHM...'.")
+    if options["environments"] == ():
+        raise click.UsageError("Missing option '--env'.")
 
     def show(results: "Results") -> None:
         click.echo(json.dumps(_report(results)) if as_json else results.table())
@@ -88,7 +70,7 @@ def run_grid(options: dict[str, Any], show: Callable[["Results"], None], quiet: 
     from optimist.reporting.failures import FailedRunsError
 
     try:
-        with notices(quiet):
+        with shared.notices(quiet):
             results = experiment(**options, progress=not quiet)
     except FailedRunsError as error:
         show(error.results)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from optimist.cli import shared
 from optimist_core.errors import InputError, PlanningError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ SHOWN_ROWS, SHOWN_STATES = 40, 10
     help="The range of rewards that a learner is told. It does not change the solution.",
 )
 @click.option("--exact", is_flag=True, help="Also solve in fractions, and check the proof.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@shared.json
 def command(
     env: str,
     engine: "Engine",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from optimist.cli import shared
 from optimist_core.errors import InputError
 
 
@@ -12,7 +13,7 @@ from optimist_core.errors import InputError
 @click.option("--full", is_flag=True, help="Use many more cases, and run the longer checks too.")
 @click.option("--only", metavar="TEXT", default="", help="Only claims whose name contains TEXT.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Seed of the generated cases.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@shared.json
 @click.option(
     "--save",
     "files",

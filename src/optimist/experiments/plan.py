@@ -53,8 +53,11 @@ def plan(
 ) -> list[Case]:
     """Refuses any bad input before a single run has started. `options` are the other Settings."""
     places = labelled("environments", environments, _default_label)
-    settings = {label: Settings(horizon=t, **options) for label, t in _horizons(horizon, places)}
-    ranges = _ranges(reward_range, places)
+    horizons = _by_environment("horizons", horizon, places)
+    for label in places.keys() - horizons.keys():
+        raise InputError(f"horizon should list every environment, but lacks {label!r}")
+    settings = {label: Settings(horizon=t, **options) for label, t in horizons.items()}
+    ranges = _by_environment("reward ranges", reward_range, places)
     chosen = labelled("algorithms", algorithms, str, resolve)
     require_at_most("algorithms × environments", len(chosen) * len(places), MAX_CASES)
     cases: list[Case] = []
@@ -154,19 +157,10 @@ def _naming(environment: str) -> Iterator[None]:
         raise PlanningError(f"{environment} has no known optimal gain: {error}") from None
 
 
-def _ranges(given: Ranges, labels: Mapping[str, Any]) -> Mapping[str, ArrayLike | None]:
+def _by_environment(what: str, given: Any, labels: Mapping[str, Any]) -> Mapping[str, Any]:
+    """From one value for all environments, or from a dictionary for some of them."""
     if not isinstance(given, Mapping):
         return dict.fromkeys(labels, given)
     for label in given:
-        require_known("environment in the table of reward ranges:", str(label), labels)
+        require_known(f"environment in the table of {what}:", str(label), labels)
     return given
-
-
-def _horizons(horizon: int | Mapping[str, int], labels: Mapping[str, Any]) -> list[tuple[str, int]]:
-    if not isinstance(horizon, Mapping):
-        return [(label, horizon) for label in labels]
-    for label in horizon:
-        require_known("environment in the table of horizons:", str(label), labels)
-    for label in labels.keys() - horizon.keys():
-        raise InputError(f"horizon should list every environment, but lacks {label!r}")
-    return list(horizon.items())

@@ -1,5 +1,6 @@
 """Runs whose planner failed. They stop no other run, and are reported when all have ended."""
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,10 +30,8 @@ class FailedRunsError(PlanningError):
 
     def by_case(self) -> dict[tuple[str, str], str]:
         """What happened, by the labels of the environment and the algorithm."""
-        cases: dict[tuple[str, str], list[Failure]] = {}
-        for failure in self.failures:
-            cases.setdefault((failure.environment, failure.algorithm), []).append(failure)
-        return {labels: _described(failures) for labels, failures in cases.items()}
+        groups = itertools.groupby(self.failures, lambda one: (one.environment, one.algorithm))
+        return {labels: _described(list(failures)) for labels, failures in groups}
 
     def __str__(self) -> str:
         return "\n".join(

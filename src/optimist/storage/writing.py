@@ -110,7 +110,9 @@ def resume(out: str | os.PathLike[str], gathered: Mapping[Case, Batch], play: Pl
     if asked.code != folder.manifest.code:
         folder.adopt(gathered, play, adding)
     if asked.runs > folder.manifest.runs:
-        _extend(path, asked.runs)
+        with _locked(path):
+            stored = Folder(path).manifest
+            _write_manifest(path, stored.model_copy(update={"runs": max(asked.runs, stored.runs)}))
     for case in gathered:
         file = folder.model_file(case.place[0])
         if case.job.continuum is None and not file.exists():
@@ -136,12 +138,6 @@ def _start(path: Path, manifest: Manifest) -> None:
     with _locked(path):
         if not (path / MANIFEST).exists():
             _write_manifest(path, manifest)
-
-
-def _extend(path: Path, runs: int) -> None:
-    with _locked(path):
-        stored = Folder(path).manifest
-        _write_manifest(path, stored.model_copy(update={"runs": max(runs, stored.runs)}))
 
 
 def _write_manifest(path: Path, manifest: Manifest) -> None:
