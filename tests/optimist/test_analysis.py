@@ -21,7 +21,7 @@ FUNCTIONS = [
     function
     for module in (analysis, bounds)
     for name, function in inspect.getmembers(module, inspect.isfunction)
-    if name[0] != "_" and name != "finite_model" and "mdp" in inspect.signature(function).parameters
+    if name[0] != "_" and "mdp" in inspect.signature(function).parameters
 ]
 
 
