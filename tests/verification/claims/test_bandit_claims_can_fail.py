@@ -6,7 +6,6 @@ import pytest
 
 from optimist_core.algorithms.bandits import UCB1, EpsilonGreedy, Greedy
 from optimist_fast.bandits.hoeffding import Hoeffding
-from optimist_fast.bandits.leaders import no_leaders
 from optimist_fast.learners import ucb1 as fast_ucb1
 from optimist_reference.bandits import IndexLearner
 from optimist_reference.learners import elimination, ucb
@@ -19,7 +18,7 @@ from optimist_verification.learners import ucb as ucb_evidence
 
 @pytest.mark.parametrize("claim", [bandits.indices, bandits.long_runs], ids=lambda c: c.name)
 def test_a_bonus_that_is_half_a_percent_too_large(monkeypatch, claim):
-    monkeypatch.setattr(fast_ucb1, "build", lambda _, task: no_leaders(Hoeffding(2.02, 1), task))
+    monkeypatch.setattr(fast_ucb1, "Hoeffding", lambda **_: Hoeffding(2.02, 1))
     with pytest.raises(Refuted, match="ucb1"):
         claim.check(Effort())
 

@@ -112,7 +112,7 @@ def test_replanning_too_often_breaks_the_episode_bound(monkeypatch):
         patch.setattr(UCRL2, "growth", 0.25)
         (record,) = theorems.play(UCRL2(), mdp, [10**6], range(1), 0)
     with pytest.raises(Refuted, match="episodes"):
-        theorems.share_of_episode_bound(UCRL2(), job, record.episodes)
+        theorems.share_of_episode_bound(job, record.episodes)
 
 
 def test_a_learner_that_is_told_the_model_escapes_the_lower_bound():

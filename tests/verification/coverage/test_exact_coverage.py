@@ -122,7 +122,7 @@ def test_a_narrow_bandit_interval_is_refuted(monkeypatch):
         (ucrl2, "Radii", lambda radii: radii._replace(l1_weight=0.99 * radii.l1_weight)),
         (ucrl2, "Radii", lambda radii: radii._replace(reward_offset=radii.reward_offset - 2)),
         (ucrl2b, "Bernstein", lambda variant: variant._replace(offset=variant.offset / 2)),
-        (scal, "AgeingBernstein", lambda variant: variant._replace(offset=0.0)),
+        (scal, "TimedBernstein", lambda variant: variant._replace(offset=0.0)),
         (scal_plus, "Bonus", lambda bonus: bonus._replace(offset=bonus.offset / 3)),
         (kl_ucrl, "Constants", lambda given: given._replace(reward=0.98 * given.reward)),
         (kl_ucrl, "Constants", lambda given: given._replace(transition=given.transition / 2)),

@@ -1,7 +1,9 @@
 """The twins agree, part by part and on whole runs."""
 
 from collections import Counter
+from itertools import product, starmap
 
+import numpy as np
 from hypothesis import strategies as st
 
 from optimist_core.algorithms.base import Algorithm, Episodic, Optimistic
@@ -9,12 +11,12 @@ from optimist_core.arrays import Floats
 from optimist_core.environments import garnet, riverswim
 from optimist_core.job import Job
 from optimist_core.task import PlanningRules
-from optimist_fast import runner as fast
 from optimist_reference import runner as reference
 from optimist_reference.planners.noss import HandedOverPlan
 from optimist_verification.claim import Effort, claim, for_all, require_close
 from optimist_verification.differential import bookkeeping
 from optimist_verification.differential import episodic as differential
+from optimist_verification.differential.bandits import fast_trace
 from optimist_verification.differential.strategies import (
     Snapshot,
     Tables,
@@ -138,19 +140,17 @@ def trajectories(effort: Effort) -> str:
     """On fixed seeds: any tie tolerance has an edge, which a search would in the end find."""
     horizon, seeds = effort.size(2000, 30_000), range(effort.size(1, 3))
     models = [riverswim(4), garnet(4, 2, 2, noise="bernoulli")]
-    jobs = [
-        unscored_job(algorithm, mdp, horizon, seed)
-        for algorithm in variants_of(Episodic)
-        for mdp in models
-        for seed in seeds
-    ]
+    jobs = list(starmap(unscored_job, product(variants_of(Episodic), models, [horizon], seeds)))
     for job in jobs:
         same_trajectory(job)
     return f"{len(jobs)} runs of {horizon:,} steps on RiverSwim and Garnet, fixed seeds"
 
 
+def steps_in_both_twins(job: Job, index: int = 0) -> tuple[Floats, Floats]:
+    """The rows (state, action, reward, next state) of the fast run and of the reference's."""
+    expected = list(reference.Run(job, index).play(job.task.horizon))
+    return steps_of(job, fast_trace(job, index)), np.array(expected)
+
+
 def same_trajectory(job: Job) -> None:
-    run = fast.run_factory(job).start(0, traced=True)
-    run.finish()
-    expected = list(reference.Run(job, 0).play(job.task.horizon))
-    require_close(f"{job.algorithm}, step", steps_of(job, run.trace), expected)
+    require_close(f"{job.algorithm}, step", *steps_in_both_twins(job))

@@ -5,11 +5,10 @@ import numpy as np
 from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.arrays import Floats
 from optimist_core.environments import riverswim
-from optimist_core.job import Job
 from optimist_core.mdp import MDP
-from optimist_fast.runner import run_all
 from optimist_fast.solvers.optimal import solve
 from optimist_verification.claim import Effort, claim, require
+from optimist_verification.claims.theorems import play
 from optimist_verification.learners import evidence_for
 from optimist_verification.subjects import variants_of
 
@@ -19,8 +18,7 @@ GROWTH = 100
 
 def pseudo_regret(algorithm: Algorithm, mdp: MDP, times: list[int], effort: Effort) -> Floats:
     """[runs, times]."""
-    job = Job(algorithm, mdp, solve(mdp).gaps, np.array(times), 0.05, effort.seed)
-    records = run_all(job, range(effort.size(4, 30)), 1, lambda steps: None)
+    records = play(algorithm, mdp, times, range(effort.size(4, 30)), effort.seed)
     return np.array([record.pseudo_regret for record in records])
 
 

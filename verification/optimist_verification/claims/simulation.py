@@ -14,7 +14,8 @@ from optimist_verification.coverage.binomial import clopper_pearson
 RISK = 1e-8
 """For each side of each frequency, which keeps a false alarm rarer than 1 in 100,000."""
 
-# Rare outcomes first, last and in the middle, two edges in one cell, and edges between cells.
+# Rare outcomes first, last and in the middle, two edges within one value of a byte, and edges
+# between two values.
 AWKWARD_LAWS = np.array(
     [
         [1e-4, 0.3, 0.2999, 0.4],

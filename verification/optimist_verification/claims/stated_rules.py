@@ -11,18 +11,16 @@ from optimist_core.algorithms.bandits import Greedy, Thompson
 from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.ucrl import UCRL2
-from optimist_core.arrays import Floats, Integers
+from optimist_core.arrays import Integers
 from optimist_core.environments.bandits import bandit
-from optimist_core.job import Job
 from optimist_core.mdp import MDP
-from optimist_fast import runner as fast
-from optimist_reference import runner as reference
 from optimist_reference.learners import make_learner
 from optimist_reference.statistics import Statistics
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
+from optimist_verification.claims.agreement import steps_in_both_twins
 from optimist_verification.learners import evidence_for
-from optimist_verification.replay import stated_run, steps_of
+from optimist_verification.replay import stated_run
 from optimist_verification.subjects import unscored_job, variants_of
 
 RUNS = (0, 1, 255, 256, 257, 2**15, 2**16, 2**16 + 1, 10**6 - 1)
@@ -36,12 +34,6 @@ model = optimist.bandit(means=means)
 result = optimist.run(name, model, horizon=horizon, runs=runs, seed=seed, progress=False)
 json.dump((result.times * max(means) - result.regret).tolist(), sys.stdout)
 """
-
-
-def steps_in_both_twins(job: Job, index: int) -> tuple[Floats, Floats]:
-    run = fast.run_factory(job).start(index, traced=True)
-    run.finish()
-    return steps_of(job, run.trace), np.array([*reference.Run(job, index).play(job.task.horizon)])
 
 
 @claim("A run's two streams are those that the manual gives its seed and index", "tested")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,8 +33,6 @@ from optimist_verification.subjects import unscored_job, variants_of
 
 DELTA = 0.05
 CONFIDENCE = f"{1 - RISK:.1%} confidence"
-
-
 ROUNDING = 1e-9
 
 
@@ -78,10 +77,9 @@ def share_of_diameter(what: str, span: float, diameter: float) -> float:
     return span / diameter if diameter else 0.0
 
 
-def share_of_episode_bound(algorithm: Episodic, job: Job, episodes: int) -> float:
+def share_of_episode_bound(job: Job, episodes: int) -> float:
     """At most SA·log_b(8T/SA) for T ≥ SA, if an episode ends with a count grown by the factor b."""
-    pairs = job.mdp.available.size
-    visits = np.arange(1, 1000)
+    algorithm, pairs, visits = job.algorithm, job.mdp.available.size, np.arange(1, 1000)
     base = np.min(1 + evidence_for(algorithm).budget(visits) / visits)
     bound = pairs * math.log(8 * job.task.horizon / pairs, base)
     require(episodes <= bound, f"{algorithm} had {episodes} episodes, above {bound:.1f}")
@@ -169,15 +167,9 @@ def optimistic_span(effort: Effort) -> str:
 @claim("Theorem: the number of episodes is at most SA log(8T/SA)", "tested")
 def episode_count(effort: Effort) -> str:
     horizons, variants = (12, 1000, effort.size(10**6, 10**8)), variants_of(Episodic)
-    jobs = {
-        unscored_job(algorithm, mdp, horizon, effort.seed): algorithm
-        for algorithm in variants
-        for mdp in models()
-        for horizon in horizons
-    }
+    jobs = [unscored_job(*case, effort.seed) for case in product(variants, models(), horizons)]
     share = max(
-        share_of_episode_bound(algorithm, job, RunFactory(job).start(0).finish().episodes)
-        for job, algorithm in jobs.items()
+        share_of_episode_bound(job, RunFactory(job).start(0).finish().episodes) for job in jobs
     )
     return (
         f"{len(variants)} variants x {len(models())} models, T from 12 to {horizons[-1]:,}; base 2 "

@@ -32,8 +32,9 @@ def same_index(algorithm: Algorithm, task: Task, mean: float, n: int, t: int) ->
     require(not exceeds(*arm, expected + INDEX_ERROR), f"{algorithm}: a lead was made up")
 
 
-def fast_trace(job: Job) -> Integers:
-    run = fast.run_factory(job).start(0, traced=True)
+def fast_trace(job: Job, index: int = 0) -> Integers:
+    """The row of `mdp.outcomes` at each step of a fast run."""
+    run = fast.run_factory(job).start(index, traced=True)
     run.finish()
     return run.trace.astype(np.int64)
 
