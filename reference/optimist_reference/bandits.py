@@ -24,13 +24,16 @@ class BanditLearner(ABC, Generic[Rule]):
         self.reset(0)
 
     def reset(self, state: int) -> None:
+        """Forget all pulls."""
         self.pulls = np.zeros(self.arms, dtype=np.int64)
         self.totals = np.zeros(self.arms)
 
     def play(self, state: int) -> int:
+        """The action of the arm that `choose` picks."""
         return int(self.actions[self.choose(int(self.pulls.sum()) + 1)])
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> None:
+        """Scale the reward to [0, 1], and pass it to `observe`."""
         low, high = self.task.reward_range
         self.observe(int(np.searchsorted(self.actions, action)), (reward - low) / (high - low))
 
@@ -39,6 +42,7 @@ class BanditLearner(ABC, Generic[Rule]):
         """The arm to pull at step t."""
 
     def observe(self, arm: int, reward: float) -> None:
+        """Count the pull and its reward."""
         self.pulls[arm] += 1
         self.totals[arm] += reward
 
@@ -48,9 +52,10 @@ class IndexLearner(BanditLearner[Rule]):
 
     @abstractmethod
     def index(self, mean: float, n: int, t: int) -> float:
-        """Of an arm whose n ≥ 1 pulls before step t have this mean."""
+        """The index of an arm whose n ≥ 1 pulls before step t have this mean."""
 
     def choose(self, t: int) -> int:
+        """The loop of UCB1 (Auer, Cesa-Bianchi and Fischer 2002, figure 1), with any index."""
         if t <= self.arms:
             return t - 1
         arms = zip(self.totals.tolist(), self.pulls.tolist(), strict=True)

@@ -12,11 +12,14 @@ from optimist_reference.simulator import ContinuousSimulator, Simulator
 
 
 class Agent(Protocol):
-    def reset(self, state: int) -> object: ...
+    def reset(self, state: int) -> object:
+        """Forget everything, and start in `state`."""
 
-    def play(self, state: int) -> int: ...
+    def play(self, state: int) -> int:
+        """Choose an action."""
 
-    def update(self, state: int, action: int, reward: float, next_state: int) -> object: ...
+    def update(self, state: int, action: int, reward: float, next_state: int) -> object:
+        """Learn from one step."""
 
 
 class Run:
@@ -42,6 +45,7 @@ class Run:
             yield state, action, reward, next_state
 
     def finish(self, progress: Progress) -> Record:
+        """Play to the horizon, and record the totals at each checkpoint."""
         outcomes = self.job.mdp.outcomes
         rewards, pseudo_regret = [], []
         for steps in np.diff(self.job.times, prepend=0):

@@ -4,9 +4,8 @@ from typing import TypeVar
 
 from optimist_core.algorithms.span_bounded import SpanBounded
 from optimist_reference.loop import EpisodicLearner
-from optimist_reference.planners.evi import Plan, Problem
+from optimist_reference.planners.evi import Plan, Problem, Sets
 from optimist_reference.planners.scopt import scopt
-from optimist_reference.sets.plausible import Sets
 
 Variant = TypeVar("Variant", bound=SpanBounded)
 
@@ -19,4 +18,5 @@ class SpanBoundedLearner(EpisodicLearner[Variant, Sets]):
         return self.algorithm.span / (high - low)
 
     def solve(self, problem: Problem[Sets]) -> Plan:
+        """ScOpt takes the place of extended value iteration."""
         return scopt(problem, self.span)

@@ -20,7 +20,7 @@ def assert_same(one, other):
         np.testing.assert_array_equal(column, expected)
 
 
-def cells(matrices):
+def cell_array(matrices):
     array = np.empty(len(matrices), dtype=object)
     for index, matrix in enumerate(matrices):
         array[index] = matrix
@@ -35,7 +35,9 @@ def test_every_order_gives_the_same_model(order, shape):
     assert (MDP(tables(*shape, order)[0], means, order=order).rewards == means).all()
 
 
-@pytest.mark.parametrize("holder", [list, tuple, cells, lambda items: cells(items)[np.newaxis]])
+@pytest.mark.parametrize(
+    "holder", [list, tuple, cell_array, lambda items: cell_array(items)[np.newaxis]]
+)
 def test_sparse_matrices_by_action_need_no_order(holder):
     laws, rewards = tables(3, 3, "action-first")
     matrices = holder([sparse.csr_matrix(law) for law in laws])
@@ -45,7 +47,9 @@ def test_sparse_matrices_by_action_need_no_order(holder):
 
 def test_an_object_array_of_dense_matrices_is_an_array():
     laws, rewards = tables(3, 2, "action-first")
-    assert_same(MDP(cells(laws), cells(rewards), order="action-first"), MDP(*tables(3, 2)))
+    assert_same(
+        MDP(cell_array(laws), cell_array(rewards), order="action-first"), MDP(*tables(3, 2))
+    )
 
 
 def test_a_reward_for_each_state():

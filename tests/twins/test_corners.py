@@ -16,9 +16,9 @@ from optimist_fast.learners.ucrl3 import _sub_gaussian_constant
 from optimist_fast.learners.ucrl_mix import _least_gap
 from optimist_reference import runner as reference_runner
 from optimist_reference.learners import ucrl3
+from optimist_reference.loop import Statistics
 from optimist_reference.planners.noss import Noss
 from optimist_reference.sets.box import Boxes
-from optimist_reference.statistics import Statistics
 from optimist_verification.differential import episodic as differential
 from optimist_verification.differential.conversion import models_of, require_same_models, run_at
 from optimist_verification.differential.strategies import Snapshot

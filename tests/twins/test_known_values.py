@@ -11,12 +11,11 @@ from optimist_core.task import PlanningRules
 from optimist_fast import runner as fast_runner
 from optimist_reference import runner as reference_runner
 from optimist_reference.learners import ucrl2, ucrl3
-from optimist_reference.planners.evi import Problem, evi
+from optimist_reference.loop import Statistics
+from optimist_reference.planners.evi import PlausibleModels, Problem, evi
 from optimist_reference.planners.noss import evi_noss
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.l1 import L1Balls
-from optimist_reference.sets.plausible import PlausibleModels
-from optimist_reference.statistics import Statistics
 from optimist_verification.subjects import unscored_job
 
 D = 0.05 / 252

@@ -3,6 +3,8 @@
 With C colours, each of which reaches at most B coordinates, and n ≥ 1 samples of a pair's colour:
 
     reward radius  ε + √(7·log(2Ct/δ) / (2n))        L1 radius  ε + √(56·B·log(4Ct/δ) / n)
+
+The constants were not checked against the paper.
 """
 
 from math import log, sqrt
@@ -10,38 +12,28 @@ from math import log, sqrt
 import numpy as np
 
 from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.arrays import Flags
-from optimist_core.colouring import Colouring
 from optimist_reference.learners import make_learner
-from optimist_reference.loop import EpisodicLearner
-from optimist_reference.sets.l1 import L1Balls, balls_around
-from optimist_reference.sets.plausible import PlausibleModels
-from optimist_reference.statistics import Statistics
-
-
-class PooledStatistics(Statistics):
-    """A sample counts for every pair of its colour, with the next state translated.
-
-    The doubling rule reads these counts too, so it counts colours.
-    """
-
-    def __init__(self, colouring: Colouring, available: Flags) -> None:
-        super().__init__(*available.shape)
-        self.colouring, self.available = colouring, available
-
-    def add(self, state: int, action: int, reward: float, next_state: int) -> None:
-        colours, bijection = self.colouring.colours, self.colouring.bijection
-        coordinate = bijection(state, action).index(next_state)
-        for s, a in np.argwhere((colours == colours[state, action]) & self.available):
-            super().add(s, a, reward, bijection(s, a)[coordinate])
+from optimist_reference.learners.ucrl2 import balls_around
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import PlausibleModels
+from optimist_reference.sets.l1 import L1Balls
 
 
 @make_learner.register(ColoredUCRL2)
 class ColoredUCRL2Learner(EpisodicLearner[ColoredUCRL2, L1Balls]):
-    def no_statistics(self) -> Statistics:
-        return PooledStatistics(self.task.colouring_or_trivial, self.task.available)
+    def observe(self, state: int, action: int, reward: float, next_state: int) -> None:
+        """A sample counts for every pair of its colour, with the next state translated.
+
+        The doubling rule reads these counts too, so it counts colours.
+        """
+        colouring = self.task.colouring_or_trivial
+        coordinate = colouring.bijection(state, action).index(next_state)
+        alike = colouring.colours == colouring.colours[state, action]
+        for s, a in np.argwhere(alike & self.task.available):
+            super().observe(s, a, reward, colouring.bijection(s, a)[coordinate])
 
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[L1Balls]:
+        """UCRL2's sets, with the radii above."""
         colouring = self.task.colouring_or_trivial
         C, B = len(np.unique(colouring.colours[self.task.available])), colouring.support
         epsilon, delta = self.algorithm.epsilon, self.task.delta

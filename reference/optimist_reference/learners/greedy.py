@@ -8,4 +8,5 @@ from optimist_reference.learners import make_learner
 @make_learner.register(Greedy)
 class GreedyLearner(IndexLearner[Greedy]):
     def index(self, mean: float, n: int, t: int) -> float:
+        """The mean alone."""
         return mean

@@ -1,7 +1,6 @@
-"""KL-UCB, in the form of Cappé, Garivier, Maillard, Munos and Stoltz (2013).
+"""KL-UCB, in the form of Cappé, Garivier, Maillard, Munos and Stoltz (2013), corollary 1.
 
-After m pulls in all, the index is the largest q with n·kl(mean, q) ≤ log m + c·log log m. While m
-is below 3, it counts as 3.
+The formula was checked against a transcription of that corollary, and not against the paper.
 """
 
 from math import log, nextafter
@@ -30,5 +29,9 @@ def upper_end(mean: float, radius: float) -> float:
 @make_learner.register(KLUCB)
 class KLUCBLearner(IndexLearner[KLUCB]):
     def index(self, mean: float, n: int, t: int) -> float:
+        """After m pulls in all, the largest q with n·kl(mean, q) ≤ log m + c·log log m.
+
+        Departure: an m below 3 counts as 3, so that log log m is positive.
+        """
         m = max(t - 1, 3)
         return upper_end(mean, (log(m) + self.algorithm.c * log(log(m))) / n)

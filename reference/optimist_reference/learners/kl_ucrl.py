@@ -1,7 +1,7 @@
 """KL-UCRL (Filippi, Cappé and Garivier 2010): KL balls around the empirical laws.
 
-A pair with n ≥ 1 visits has |r − r̂| ≤ C_R/√n and KL(p̂‖q) ≤ C_P/n. The constants depend on the
-horizon T, which is taken as at least 6. docs/kl-ucrl.md says where they come from.
+A pair with n ≥ 1 visits has |r − r̂| ≤ C_R/√n and KL(p̂‖q) ≤ C_P/n. The constants are those of the
+`statisticalrl-learners` package, and were not checked against the paper (docs/kl-ucrl.md).
 """
 
 from math import e, log, sqrt
@@ -10,14 +10,13 @@ import numpy as np
 
 from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_reference.learners import make_learner
-from optimist_reference.loop import EpisodicLearner
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
-from optimist_reference.statistics import Statistics
 
 
 def constants(S: int, A: int, horizon: int, delta: float) -> tuple[float, float]:
-    """C_R and C_P."""
+    """C_R and C_P. Departure: T is the horizon, and at least 6, where the package has the time."""
     log_T = log(max(horizon, 6))
     B = log(2 * e * S**2 * A * log_T) - log(delta)
     return (
@@ -29,6 +28,7 @@ def constants(S: int, A: int, horizon: int, delta: float) -> tuple[float, float]
 @make_learner.register(KLUCRL)
 class KLUCRLLearner(EpisodicLearner[KLUCRL, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
+        """The sets above. An unvisited pair allows every reward and every law."""
         S, A = self.task.states, self.task.actions
         C_R, C_P = constants(S, A, self.task.horizon, self.task.delta)
         reward_radius, kl_radius = np.full((S, A), WHOLE_RANGE), np.full((S, A), WHOLE_SIMPLEX)

@@ -13,15 +13,15 @@ from optimist_core.own_radius import (
 )
 from optimist_reference.learners import make_learner
 from optimist_reference.learners.ucrl2 import laplace
-from optimist_reference.loop import EpisodicLearner
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets import box, kl, l1
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
-from optimist_reference.statistics import Statistics
 
 
 @make_learner.register(OwnRadius)
 class OwnRadiusLearner(EpisodicLearner[OwnRadius, Any]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Any]:
+        """The user's radii, with UCRL2-L's for rewards by default. An unvisited pair allows all."""
         own = self.algorithm.reward_radius
         rest = (time, self.task.states, self.task.actions, self.task.delta)
         reward_radius = np.full(statistics.visits.shape, WHOLE_RANGE)

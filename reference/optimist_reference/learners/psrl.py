@@ -1,7 +1,8 @@
-"""PSRL: at each episode, draw one model from the posterior and solve it to within 1/t.
+"""PSRL for average reward (Bourel, Maillard and Talebi 2020, appendix E).
 
 The priors are Dirichlet(1, …, 1) for each law and Beta(1, 1) for each mean reward. A reward r in
-[0, 1] counts as r successes and 1 − r failures.
+[0, 1] counts as r successes and 1 − r failures. That appendix gives no
+precision and no rule for ending an episode; we use 1/t_k and the doubling rule.
 """
 
 import numpy as np
@@ -9,15 +10,15 @@ import numpy as np
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.arrays import Floats
 from optimist_reference.learners import make_learner
-from optimist_reference.loop import EpisodicLearner
-from optimist_reference.sets.plausible import PlausibleModels
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import PlausibleModels
 from optimist_reference.sets.point import Points
-from optimist_reference.statistics import Statistics
 
 
 @make_learner.register(PSRL)
 class PSRLLearner(EpisodicLearner[PSRL, Points]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Points]:
+        """One model, drawn from the posterior."""
         rewards, law = np.zeros(self.task.available.shape), np.zeros(statistics.counts.shape)
         for s, a in np.argwhere(self.task.available):
             n, mean = statistics.counts[s, a].sum(), statistics.reward_mean[s, a]
@@ -26,6 +27,7 @@ class PSRLLearner(EpisodicLearner[PSRL, Points]):
         return PlausibleModels(rewards, np.zeros_like(rewards), Points(law))
 
     def precision(self, time: int) -> float:
+        """The drawn model is solved to within 1/t_k."""
         return 1 / time
 
     def _dirichlet(self, shapes: Floats) -> Floats:

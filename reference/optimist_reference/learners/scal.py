@@ -1,8 +1,8 @@
 """SCAL (Fruit, Pirotta, Lazaric and Ortner 2018): empirical Bernstein intervals and ScOpt.
 
-Each reward and each transition entry, with empirical variance v from N samples, has the radius
-
-    √(14·v·b / max(1, N)) + 49·b / (3·max(1, N − 1)),    b = log(2SAt/δ).
+The radii follow the authors' code (RonanFR/UCRL, `beta_r` and `beta_p` in UCRL/Ucrl.py), and were
+not checked against the paper. Departure: that code sets δ = 1/√t, and divides the variance of the
+rewards by max(1, N − 1) where we divide by N.
 """
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from optimist_core.algorithms.span_bounded import SCAL
 from optimist_core.arrays import Floats, Integers
 from optimist_reference.learners import make_learner
+from optimist_reference.loop import Statistics
+from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.box import Boxes
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.span_bounded import SpanBoundedLearner
-from optimist_reference.statistics import Statistics
 
 
 def radius(variance: Floats, n: Integers, b: float) -> Floats:
+    """√(14·variance·b / max(1, n)) + 49·b / (3·max(1, n − 1)), where b = log(2SAt/δ)."""
     return np.asarray(
         np.sqrt(14 * variance * b / np.maximum(1, n)) + 49 * b / (3 * np.maximum(1, n - 1))
     )
@@ -25,6 +26,7 @@ def radius(variance: Floats, n: Integers, b: float) -> Floats:
 @make_learner.register(SCAL)
 class SCALLearner(SpanBoundedLearner[SCAL, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
+        """An interval for each reward and for each entry of each law."""
         b = np.log(2 * self.task.states * self.task.actions * time / self.task.delta)
         n, estimate = statistics.visits, statistics.transitions
         reward_radius = np.where(n > 0, radius(statistics.reward_variance, n, b), WHOLE_RANGE)

@@ -1,4 +1,4 @@
-"""UCB with a confidence level: the mean plus a Hoeffding radius."""
+"""UCB with a confidence level, from Ortner's 2015 tutorial."""
 
 from math import log, sqrt
 
@@ -15,4 +15,5 @@ def radius(n: int, t: int, delta: float) -> float:
 @make_learner.register(UCB)
 class UCBLearner(IndexLearner[UCB]):
     def index(self, mean: float, n: int, t: int) -> float:
+        """The mean plus a Hoeffding radius."""
         return mean + radius(n, t, self.task.delta)

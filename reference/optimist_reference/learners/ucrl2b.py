@@ -1,7 +1,9 @@
-"""UCRL2B (Fruit, Pirotta and Lazaric 2020): an empirical Bernstein interval for each entry.
+"""UCRL2B: an empirical Bernstein interval for each entry.
 
-It plans to within 1/t, and applies the aperiodicity transform from the first sweep.
-docs/ucrl2b.md says where the constants come from.
+The numbers are those of Fruit, Pirotta and Lazaric's note of March 2019, section 3.
+
+Departure: step 5 of its figure 1 goes on while ν ≤ max(1, N). We keep UCRL2's doubling rule, which
+ends an episode one play sooner.
 """
 
 from dataclasses import replace
@@ -11,15 +13,13 @@ import numpy as np
 from optimist_core.algorithms.ucrl2b import UCRL2B
 from optimist_core.arrays import Floats, Integers
 from optimist_reference.learners import make_learner
-from optimist_reference.loop import EpisodicLearner
-from optimist_reference.planners.evi import Plan, Problem, evi
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import WHOLE_RANGE, Plan, PlausibleModels, Problem, evi
 from optimist_reference.sets.box import Boxes
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
-from optimist_reference.statistics import Statistics
 
 
 def bernstein_radius(variance: Floats, n: Integers, S: int, A: int, delta: float) -> Floats:
-    """2√(variance·L/n) + 6L/n with L = log(6SAn/δ), for n ≥ 1."""
+    """Equations 3 and 4: 2√(variance·L/n) + 6L/n with L = log(6SAn/δ), for n ≥ 1."""
     L = np.log(6.0 * S * A * n) - np.log(delta)
     return np.asarray(2 * np.sqrt(variance * L / n) + 6 * L / n)
 
@@ -27,6 +27,7 @@ def bernstein_radius(variance: Floats, n: Integers, S: int, A: int, delta: float
 @make_learner.register(UCRL2B)
 class UCRL2BLearner(EpisodicLearner[UCRL2B, Boxes]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
+        """Equations 5 and 6."""
         S, A, delta = self.task.states, self.task.actions, self.task.delta
         n, p = np.maximum(1, statistics.visits), statistics.transitions
         reward_radius = bernstein_radius(statistics.reward_variance, n, S, A, delta)
@@ -36,7 +37,9 @@ class UCRL2BLearner(EpisodicLearner[UCRL2B, Boxes]):
         return PlausibleModels(statistics.reward_mean, reward_radius, boxes)
 
     def precision(self, time: int) -> float:
+        """Step 3 of figure 1 asks for 1/t_k."""
         return 1 / time
 
     def solve(self, problem: Problem[Boxes]) -> Plan:
+        """Equation 8: the aperiodicity transform, with α = 0.9, from the first sweep."""
         return evi(replace(problem, rules=self.algorithm.planning_rules(problem.rules)))

@@ -1,4 +1,4 @@
-"""UCRL-mix, this project's own learner. docs/ucrl-mix.md proves that its sets hold at all times.
+"""UCRL-mix, this project's own learner. docs/ucrl-mix.md states it under "The algorithm".
 
 Each available pair has a KL ball for its transitions and an upper bound on its mean reward. Each
 of the two fails with probability at most d. The functions take pairs with n ≥ 1 visits, in rows.
@@ -10,10 +10,9 @@ from scipy.special import gammaln
 from optimist_core.algorithms.ucrl_mix import UCRLMix
 from optimist_core.arrays import Floats, Integers
 from optimist_reference.learners import make_learner
-from optimist_reference.loop import EpisodicLearner
+from optimist_reference.loop import EpisodicLearner, Statistics
+from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
-from optimist_reference.statistics import Statistics
 
 STAKES = [(0.8 / 2**j, 8 / (3 * (j + 4) * (j + 5))) for j in range(24)]
 """Each stake λ < 1 with its share of d."""
@@ -21,7 +20,7 @@ ALL_IN_SHARE = 1 / 3
 
 
 def kl_radius(counts: Integers, log_d: float) -> Floats:
-    """From a mixture over the sets of successors, and over the laws on each set."""
+    """The radius under "Transitions", from a mixture over supports and the laws on each."""
     n, K, S = counts.sum(axis=1), np.count_nonzero(counts, axis=1), counts.shape[1]
     i = np.arange(1, S)
     choose_set = np.log(K * (K + 1)) + gammaln(S + 1) - gammaln(K + 1) - gammaln(S - K + 1)
@@ -33,7 +32,7 @@ def kl_radius(counts: Integers, log_d: float) -> Floats:
 
 
 def reward_bound(mean: Floats, variance: Floats, n: Integers, log_d: float) -> Floats:
-    """1 minus the best lower bound on the mean loss 1 − r that any stake gives."""
+    """1 − ℓ under "Reward": ℓ is the best lower bound that a stake gives on the mean of 1 − r."""
     loss = 1 - mean
     least_loss = np.where(variance == 0, loss * np.exp((log_d + np.log(ALL_IN_SHARE)) / n), 0)
     with np.errstate(all="ignore"):  # a loss of 0 gives NaN, which fmax skips
@@ -48,6 +47,7 @@ def reward_bound(mean: Floats, variance: Floats, n: Integers, log_d: float) -> F
 @make_learner.register(UCRLMix)
 class UCRLMixLearner(EpisodicLearner[UCRLMix, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
+        """Both sets, at the level d = δ/(2·pairs). An unvisited pair allows everything."""
         log_d = np.log(self.task.delta) - np.log(2 * self.task.available.sum())
         n, seen = statistics.visits, statistics.visits > 0
         radius, bound = np.full(n.shape, WHOLE_SIMPLEX), np.zeros(n.shape)

@@ -1,16 +1,14 @@
-"""Near-optimistic support selection and EVI-NOSS (Bourel, Maillard and Talebi 2020).
+"""NOSS and EVI-NOSS (Bourel, Maillard and Talebi 2020, section 3.2).
 
-Let f = u − min u. For a pair with the box [low, high] and a set X of next states,
+Let f = u − min u. For a pair with the box [low, high] and a set X of next states, equation 2 is
 
     F(X) = max Σ_{x ∈ X} q(x)·f(x)    subject to    low ≤ q ≤ high on X,    Σ_{x ∈ X} q(x) ≤ 1.
 
-NOSS starts X from the successors seen and a maximiser of f, and adds the best remaining state
-while F(Xᶜ) ≥ min(κ, F(X)). EVI-NOSS is value iteration with F(X) as its inner maximum. This is
-optimistic only up to κ:  F(X) ≤ the maximum over the box ≤ F(X) + F(Xᶜ).
+NOSS (algorithm 2) starts X from the successors seen and a maximiser of f, and adds the best
+remaining state while F(Xᶜ) ≥ min(κ, F(X)). X is thus the successors seen and the m best unseen
+states. The result is optimistic only up to κ (lemma 2):
 
-X is thus the successors seen and the m best unseen states. One departure: within a planning
-call, a pair's m never decreases. Chosen afresh at each sweep, it can cycle and keep the iteration
-from stopping.
+    F(X) ≤ the maximum over the box ≤ F(X) + F(Xᶜ).
 """
 
 import cvxpy as cp
@@ -29,6 +27,12 @@ class HandedOverPlan(Plan):
 
 
 def evi_noss(problem: Problem[Boxes]) -> Plan:
+    """Algorithm 3: value iteration with F(X) as its inner maximum.
+
+    Departure: it prints a maximum over the laws that vanish outside X, and a box may hold none. We
+    take equation 2, which allows a mass below 1.
+    Departure: it need not stop, so after 10,000 sweeps plain EVI plans the episode instead.
+    """
     noss = Noss(problem)
     plan = iterate(problem, noss.maximum, problem.rules.hand_over_after)
     return plan or HandedOverPlan(**vars(evi(problem)))
@@ -48,7 +52,11 @@ class Noss:
         self.outside = _partial_laws(np.zeros_like(boxes.low), boxes.high)
 
     def maximum(self, f: Floats) -> Floats:
-        """Grow each support until NOSS accepts it, and return F(X), [S, A]."""
+        """Algorithm 2: grow each support until it is accepted, and return F(X), [S, A].
+
+        Departure: within a planning call, a pair's m never decreases. Chosen afresh at each sweep,
+        it can cycle and keep the iteration from stopping. An unvisited pair has all states in X.
+        """
         sees_a_maximiser = (self.seen & (f >= f.max() - self.guard)).any(axis=2)
         self.extras = np.maximum(self.extras, np.where(sees_a_maximiser, 0, 1))
         while True:
@@ -66,17 +74,24 @@ class Noss:
         return self.seen | (place_among_unseen <= self.extras[..., np.newaxis])
 
     def split(self, f: Floats) -> tuple[Floats, Floats]:
-        """F(X) and F(Xᶜ)."""
+        """F(X) and F(Xᶜ) of equation 2."""
         support = self.support(f)
         return self.inside.maximum(f * support), self.outside.maximum(f * ~support)
 
     def too_much_left_out(self, f: Floats, kept: Floats, left_out: Floats) -> Flags:
-        # The guard ends the loop when f = 0, and keeps rounding from deciding an exact equality.
+        """The test of algorithm 2, for each pair.
+
+        Departure: differences below the guard, 2⁻³⁰, count as none. That ends the loop when f = 0,
+        and keeps rounding from deciding an exact equality.
+        """
         threshold = np.minimum(self.kappa(f), kept)
         return (left_out > self.guard) & (left_out >= threshold - self.guard)
 
     def kappa(self, f: Floats) -> Floats:
-        """κ(s, a) = γ·span(u)·|supp p̂(·|s, a)| / (max N)^(2/3)."""
+        """Equation 3: κ = γ·span(u)·|supp p̂(·|s, a)| / (max N)^(2/3).
+
+        Algorithm 3 prints the exponent as 3/2, but equation 3 and lemma 3 have 2/3.
+        """
         most_visits = max(1, self.visits.max())
         return np.asarray(GAMMA * np.ptp(f) * self.seen.sum(axis=2) / most_visits ** (2 / 3))
 

@@ -5,6 +5,8 @@
 Where the minimum is θ, no single action need earn exactly θ. The policy then mixes the greedy
 action with the one whose worst plausible value w = min_q q·u, with a reward of 0, is least. Since
 w ≤ max u ≤ min u + c ≤ θ, some mixture earns θ.
+
+This follows the authors' code (RonanFR/UCRL), and was not checked against the paper.
 """
 
 from dataclasses import dataclass
@@ -12,8 +14,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from optimist_core.arrays import Floats, Integers
-from optimist_reference.planners.evi import Plan, Problem, action_values, evi, greedy_policy
-from optimist_reference.sets.plausible import TransitionSets
+from optimist_reference.planners.evi import (
+    Plan,
+    Problem,
+    TransitionSets,
+    action_values,
+    evi,
+    greedy_policy,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +32,26 @@ class MixedPlan(Plan):
     mixing_chance: Floats
 
     def action(self, state: int, rng: np.random.Generator) -> int:
+        """Draw the action for this step."""
         chance = self.mixing_chance[state]
         mixes = chance > 0 and rng.random() < chance
         return int(self.mixing_action[state] if mixes else self.policy[state])
 
 
 def scopt(problem: Problem[TransitionSets], span: float) -> MixedPlan:
+    """Iterate T until span(Tu − u) < ε, with the damping and ties of `evi`."""
     return with_mixing_actions(
         problem, evi(problem, lambda backed_up: truncate(backed_up, span)), span
     )
 
 
 def truncate(backed_up: Floats, span: float) -> Floats:
+    """Tu from Lu: no entry may exceed the least by more than c."""
     return np.asarray(np.minimum(backed_up, backed_up.min() + span))
 
 
 def with_mixing_actions(problem: Problem[TransitionSets], plan: Plan, span: float) -> MixedPlan:
+    """Where Lu exceeds θ, play the mixing action with probability (Lu − θ)/(Lu − w)."""
     sets = problem.models.transitions
     best = action_values(problem, sets.maximum(plan.values)).max(axis=1)
     worst_cases = np.where(problem.available, -sets.maximum(-plan.values), np.inf)

@@ -1,45 +1,38 @@
-"""L1 balls: the laws q with ‖q − p̂(·|s, a)‖₁ ≤ radius(s, a)."""
+"""L1 balls: the laws q with ‖q − p̂(·|s, a)‖₁ ≤ d(s, a).
 
-from collections.abc import Callable
+This is condition 1 in section 3.1.1 of Jaksch, Ortner and Auer (2010). Section 3.1.2 notes that
+the inner maximum over it is a linear program, and figure 2 solves that by sorting. Here a solver
+gets the program itself, so that it can check the fast twin, which sorts.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
 
 import cvxpy as cp
-import numpy as np
 
 from optimist_core.arrays import Floats
-from optimist_reference.sets.plausible import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.program import LinearProgram, as_rows
-from optimist_reference.statistics import Statistics
 
 WHOLE_SIMPLEX = 2.0
+"""No two laws are further apart."""
 
 
 @dataclass(frozen=True, eq=False)
 class L1Balls:
-    centre: Floats  # [S, A, S]
-    radius: Floats  # [S, A]
+    """One ball for each pair."""
+
+    centre: Floats  # p̂, [S, A, S]
+    radius: Floats  # d, [S, A]
 
     def constraints(self, q: cp.Expression) -> list[cp.Constraint]:
+        """Each row of q [S·A, S] is a law, and lies in its pair's ball."""
         distance = cp.sum(cp.abs(q - as_rows(self.centre)), axis=1)
         return [q >= 0, cp.sum(q, axis=1) == 1, distance <= self.radius.ravel()]
 
     def maximum(self, values: Floats) -> Floats:
-        """max q·values over each pair's ball, [S, A]."""
+        """max q·values subject to `constraints`, [S, A]."""
         return self._program.maximum(values)
 
     @cached_property
     def _program(self) -> LinearProgram:
         return LinearProgram(self.centre.shape, self.constraints)
-
-
-def balls_around(
-    statistics: Statistics, radii: Callable[[int], tuple[float, float]]
-) -> PlausibleModels[L1Balls]:
-    """`radii` gives the reward radius and the L1 radius of a pair with n ≥ 1 visits."""
-    visits = statistics.visits
-    reward_radius, radius = np.full(visits.shape, WHOLE_RANGE), np.full(visits.shape, WHOLE_SIMPLEX)
-    for s, a in np.argwhere(visits):
-        reward_radius[s, a], radius[s, a] = radii(int(visits[s, a]))
-    balls = L1Balls(statistics.transitions, radius)
-    return PlausibleModels(statistics.reward_mean, reward_radius, balls)

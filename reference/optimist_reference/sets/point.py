@@ -10,4 +10,5 @@ class Points:
     law: Floats  # [S, A, S]
 
     def maximum(self, values: Floats) -> Floats:
+        """law·values, [S, A]."""
         return self.law @ values

@@ -20,6 +20,9 @@ HIGHS_OPTIONS = {
     "user_bound_scale": MAGNIFICATION,
     "presolve": "off",
 }
+MAX_COMPILED_PARAMETERS = 2_000
+"""Compiling a program once for all values of n parameters takes cvxpy 8n² bytes. A larger program
+is compiled afresh for each value."""
 
 
 class LinearProgram:
@@ -54,8 +57,15 @@ def solve(
 
     Silencing those would change the warning filters, which all threads of the host share.
     """
-    data, chain, inverse = problem.get_problem_data(solver, solver_opts=dict(options))
-    solution = chain.invert(chain.solve_via_data(problem, data, solver_opts=dict(options)), inverse)
+    large = sum(parameter.size for parameter in problem.parameters()) > MAX_COMPILED_PARAMETERS
+    try:
+        data, chain, inverse = problem.get_problem_data(
+            solver, ignore_dpp=large, solver_opts=dict(options)
+        )
+        answer = chain.solve_via_data(problem, data, solver_opts=dict(options))
+        solution = chain.invert(answer, inverse)
+    except (cp.SolverError, ValueError) as error:
+        raise PlanningError(f"{solver} could not solve a convex program: {error}") from None
     if solution.status not in accepted:
         raise PlanningError(f"a convex program ended with status {solution.status!r}")
     problem.unpack(solution)

@@ -28,6 +28,7 @@ NEGLIGIBLE = Decimal("1e-40")
 
 
 def require_small(mdp: MDP) -> None:
+    """Refuse a model that this arithmetic would take too long for."""
     if mdp.states > MAX_STATES:
         raise InputError(
             f"the reference analyses models of at most {MAX_STATES} states, got {mdp.states}"
@@ -49,10 +50,12 @@ def enough_digits(
 
 
 def decimals(values: ArrayLike) -> Decimals:
+    """Each float as the decimal that it is exactly."""
     return np.asarray(np.frompyfunc(Decimal, 1, 1)(np.asarray(values, dtype=float)))
 
 
 def floats(values: Decimals) -> Floats:
+    """Each decimal as the nearest float."""
     return np.asarray(values, dtype=float)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from optimist_core.arrays import Floats, Integers
-from optimist_core.errors import PlanningError
 from optimist_core.mdp import MDP
+from optimist_reference.sets.program import solve
 
 
 def optimal_gain(mdp: MDP, rewards: Floats) -> tuple[Floats, Integers]:
@@ -22,7 +22,7 @@ def optimal_gain(mdp: MDP, rewards: Floats) -> tuple[Floats, Integers]:
     gain, bias = cp.Variable(mdp.states), cp.Variable(mdp.states)
     on_the_way = (own - following) @ gain >= 0
     in_the_long_run = own @ gain + (own - following) @ bias >= rewards[mdp.available]
-    _solve(cp.Minimize(cp.sum(gain)), [on_the_way, in_the_long_run])
+    solve(cp.Problem(cp.Minimize(cp.sum(gain)), [on_the_way, in_the_long_run]), cp.HIGHS, {})
     visits, frequency = _multipliers(mdp, on_the_way), _multipliers(mdp, in_the_long_run)
     recurrent = frequency.max(axis=1) > 0
     return gain.value, np.where(recurrent, frequency.argmax(axis=1), visits.argmax(axis=1))
@@ -38,16 +38,3 @@ def _multipliers(mdp: MDP, constraint: Any) -> Floats:
     table = np.full(mdp.available.shape, -np.inf)
     table[mdp.available] = constraint.dual_value
     return table
-
-
-def _solve(objective: Any, constraints: list[Any]) -> None:
-    problem = cp.Problem(objective, constraints)
-    # These are the steps of `problem.solve`, without its warnings about a status that we check.
-    try:
-        data, chain, inverse = problem.get_problem_data(cp.HIGHS)
-        solution = chain.invert(chain.solve_via_data(problem, data), inverse)
-    except (cp.SolverError, ValueError) as error:
-        raise PlanningError(f"HiGHS should solve the linear program, but: {error}") from None
-    if solution.status != cp.OPTIMAL:
-        raise PlanningError(f"HiGHS should solve the linear program, but it is {solution.status}")
-    problem.unpack(solution)
