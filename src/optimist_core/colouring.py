@@ -48,6 +48,7 @@ class Colouring:
         return listed + [x for x in range(len(self.colours)) if x not in listed]
 
     def listed_for(self, pairs: Integers) -> Integers:
+        """The listed neighbours of each flat pair index, a row for each."""
         return self.neighbours.reshape(self.colours.size, self.neighbours.shape[2])[pairs]
 
     def coordinates(self, pairs: Integers, states: Integers) -> Integers:

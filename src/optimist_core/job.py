@@ -34,6 +34,7 @@ class Job:
 
     @cached_property
     def task(self) -> Task:
+        """What the learner is told."""
         mdp, model = self.mdp, self.continuum
         rules = self.algorithm.planning_rules(self.rules)
         task = Task(mdp.available, mdp.reward_range, self.delta, int(self.times[-1]), rules=rules)

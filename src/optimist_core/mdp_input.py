@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_size import MAX_PAIRS as MAX_PAIRS
-from optimist_core.mdp_size import require_size as require_size
+from optimist_core.mdp_size import require_size
 from optimist_core.memory import require_memory
 
 ROW_SUM_TOLERANCE = 1e-5
@@ -38,6 +38,7 @@ class Listing(NamedTuple):
     reward: Floats
 
     def rows(self, chosen: Flags | Integers) -> "Listing":
+        """The same listing with only the chosen outcomes."""
         if chosen.dtype == bool and chosen.all():
             return self
         return self._replace(
@@ -48,6 +49,7 @@ class Listing(NamedTuple):
         )
 
     def name_of(self, pair: int | np.integer) -> str:
+        """A pair as messages name it."""
         state, action = divmod(int(pair), self.available.shape[1])
         return f"state {self.state_labels[state]!r}, action {self.action_labels[action]!r}"
 
@@ -62,6 +64,7 @@ def from_columns(
     action_labels: Labels | None,
     noise: str | None,
 ) -> Listing:
+    """The listing for the arguments of `MDP.from_outcomes`."""
     require_size(1, 1, real_numbers("probability", probability).size, listed=True)
     origin, choice = _indices("state", state), _indices("action", action)
     target = _indices("next_state", next_state)
@@ -112,6 +115,7 @@ def _without_forbidden_pairs(listing: Listing) -> Listing:
 
 
 def require_actions(available: Flags, labels: Labels) -> None:
+    """Refuse a state with no available action."""
     for state in np.flatnonzero(~available.any(axis=1)).tolist():
         raise InputError(
             f"every state needs an available action, but state {labels[state]!r} has none"
@@ -119,12 +123,14 @@ def require_actions(available: Flags, labels: Labels) -> None:
 
 
 def start_state(start: object, states: int) -> int:
+    """`start`, if it is the number of a state."""
     if not isinstance(start, Integral) or not 0 <= int(start) < states:
         raise InputError(f"start should be a state from 0 to {states - 1}, got {start!r}")
     return int(start)
 
 
 def range_of_rewards(listing: Listing, stated: ArrayLike | None) -> tuple[float, float]:
+    """The stated range, which must hold every reward, or else the default that `MDP` describes."""
     _require_rewards_within(listing, -MAX_REWARD, MAX_REWARD)
     if stated is None:
         low, high = float(listing.reward.min()), float(listing.reward.max())
@@ -137,6 +143,7 @@ def range_of_rewards(listing: Listing, stated: ArrayLike | None) -> tuple[float,
 
 
 def stated_range(stated: ArrayLike) -> tuple[float, float]:
+    """(low, high), if these are finite and in order."""
     ends = real_numbers("reward_range", stated)
     if ends.shape != (2,) or not -MAX_REWARD <= ends[0] < ends[1] <= MAX_REWARD:
         raise InputError(f"reward_range should be finite (low, high), low < high, got {stated!r}")
@@ -152,6 +159,7 @@ def _require_rewards_within(listing: Listing, low: float, high: float) -> None:
 
 
 def action_mask(available: ArrayLike | None, shape: tuple[int, int]) -> Flags:
+    """The mask [S, A] of available pairs, which by default are all pairs."""
     if available is None:
         return np.ones(shape, dtype=bool)
     mask = real_numbers("available", available)
@@ -182,6 +190,7 @@ def _indices(name: str, values: ArrayLike) -> Integers:
 
 
 def real_numbers(name: str, values: ArrayLike) -> Floats:
+    """`values` as an array of floats. An error calls them `name`."""
     try:
         table = np.asarray(values)
         if table.size <= MAX_DENSE_ENTRIES:

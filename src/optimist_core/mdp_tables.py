@@ -33,6 +33,7 @@ def from_tables(
     order: Order | None,
     noise: str | None,
 ) -> Listing:
+    """The listing for the arguments of `MDP`."""
     by_action = _is_sparse_by_action(transitions)
     chosen = str(order) if order is not None else "action-first" if by_action else "state-first"
     require_known("order", chosen, AXES)

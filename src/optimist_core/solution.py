@@ -21,6 +21,7 @@ class Solution:
 
     @property
     def bias_span(self) -> float:
+        """The greatest bias minus the least."""
         return float(self.bias.max() - self.bias.min())
 
 

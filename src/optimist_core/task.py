@@ -12,11 +12,11 @@ from optimist_core.colouring import Colouring
 class PlanningRules(NamedTuple):
     """The choices that the papers leave open. docs/ucrl.md gives the reasons."""
 
-    damp_after: int = 1_000
-    damping: float = 0.9
-    noss_guard: float = 2.0**-30
-    hand_over_after: int = 10_000
-    max_sweeps: int = 10_000_000
+    damp_after: int = 1_000  # sweeps before the aperiodicity transform applies
+    damping: float = 0.9  # its coefficient α
+    noss_guard: float = 2.0**-30  # NOSS takes a smaller difference for none
+    hand_over_after: int = 10_000  # sweeps before plain EVI takes over from EVI-NOSS
+    max_sweeps: int = 10_000_000  # sweeps before planning fails
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,15 @@ class Task:
 
     @property
     def colouring_or_trivial(self) -> Colouring:
+        """The colouring, or else one that gives each pair a colour of its own."""
         return self.colouring or Colouring(np.arange(self.available.size).reshape(self.states, -1))
 
     @property
     def states(self) -> int:
+        """S."""
         return int(self.available.shape[0])
 
     @property
     def actions(self) -> int:
+        """A."""
         return int(self.available.shape[1])

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 
@@ -27,6 +28,7 @@ class Bandit(Algorithm):
         return self.unmet_assumptions(facts)
 
     def unmet_assumptions(self, facts: Facts) -> list[str]:
+        """Why the rule's guarantee does not apply to a model that it can play."""
         return []
 
 
@@ -34,18 +36,24 @@ class UCB(Bandit):
     """Bandits: upper confidence bounds that hold with probability 1 − δ."""
 
     name = "ucb"
+    sources = (papers.TUTORIAL,)
 
 
 class UCB1(Bandit):
     """Bandits: upper confidence bounds for logarithmic expected regret."""
 
     name = "ucb1"
+    sources = (papers.UCB1,)
 
 
 class KLUCB(Bandit):
     """Bandits: upper confidence bounds from the Bernoulli divergence."""
 
     name = "kl-ucb"
+    sources = (
+        "Cappé, Garivier, Maillard, Munos and Stoltz (2013), "
+        "Kullback-Leibler Upper Confidence Bounds for Optimal Sequential Allocation",
+    )
     c: Annotated[float, Field(ge=0, le=100)] = 3.0
     """The weight of log log t."""
 
@@ -57,6 +65,12 @@ class Thompson(Bandit):
     """Bandits: play the arm whose draw from its Beta posterior is largest."""
 
     name = "thompson"
+    sources = (
+        "Thompson (1933), "
+        "On the Likelihood that One Unknown Probability Exceeds Another in View of the "
+        "Evidence of Two Samples",
+        "Agrawal and Goyal (2012)",
+    )
     deterministic = False
 
 
@@ -64,6 +78,7 @@ class Elimination(Bandit):
     """Bandits: play the arms in turn, and drop those that are confidently worse."""
 
     name = "elimination"
+    sources = (papers.TUTORIAL,)
 
 
 class Greedy(Bandit):
@@ -79,6 +94,7 @@ class EpsilonGreedy(Bandit):
     """Bandits: a random arm with probability epsilon, or min(1, cK/(d²t)) if decaying."""
 
     name = "egreedy"
+    sources = (papers.UCB1,)
     deterministic = False
     schedule: Literal["constant", "decaying"] = "constant"
     epsilon: Annotated[float, Field(ge=0, le=1)] = 0.1

@@ -24,7 +24,15 @@ class Facts:
 
 
 class Algorithm(Options):
+    """A declaration: options as fields, and traits as class attributes or properties.
+
+    Other code asks for a trait, and never for an algorithm's class or name.
+    """
+
     name: ClassVar[str]
+    """What the command line calls it."""
+    sources: ClassVar[tuple[str, ...]] = ()
+    """Short citations, with the algorithm's origin first. Empty if it has no published source."""
     episodic: ClassVar[bool] = False
     """It plans a policy now and then, and keeps it for an episode."""
     bandit: ClassVar[bool] = False
@@ -32,7 +40,7 @@ class Algorithm(Options):
     deterministic: ClassVar[bool] = True
     """Its actions follow from the history, apart from ties."""
     optimistic: ClassVar[bool] = False
-    """It plans for the best case that its samples allow."""
+    """It plans each episode for the best case that its samples allow. No bandit rule plans."""
     has_sets: ClassVar[bool] = False
     """It has confidence sets for rewards and transitions, and no bonus in their place."""
     continuous: ClassVar[bool] = False
@@ -97,6 +105,7 @@ class Algorithm(Options):
         return [f"no regret guarantee is known for a subclass of {self._built_in().__name__}"]
 
     def model_caveats(self, facts: Facts) -> list[str]:
+        """The caveats that depend on the model. By default it should be communicating."""
         if facts.communicating:
             return []
         return ["the diameter is infinite, so no regret guarantee applies"]

@@ -1,5 +1,6 @@
 """Posterior sampling, as a baseline."""
 
+from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Episodic, Facts
 from optimist_core.errors import InputError
 
@@ -10,6 +11,11 @@ class PSRL(Episodic):
     """Plays the best policy of a model drawn from the posterior. Not optimistic."""
 
     name = "psrl"
+    sources = (
+        "Osband, Russo and Van Roy (2013), "
+        "(More) Efficient Reinforcement Learning via Posterior Sampling",
+        papers.UCRL3,
+    )
     deterministic = False
 
     def model_caveats(self, facts: Facts) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
+from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Facts, Optimistic
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError
@@ -15,6 +16,8 @@ Span = Annotated[float, Field(gt=0, le=1e100)]
 
 
 class SpanBounded(Optimistic):
+    """Plans by ScOpt, whose policies can mix two actions."""
+
     deterministic = False
     span: Span
     """c, in the model's reward units."""
@@ -45,12 +48,14 @@ class SCAL(SpanBounded):
     """Bernstein intervals, and planning under a bound on the bias span."""
 
     name = "scal"
+    sources = (papers.SCAL,)
 
 
 class SCALPlus(SpanBounded):
     """An exploration bonus, and planning under a bound on the bias span."""
 
     name = "scal-plus"
+    sources = ("Qian, Fruit, Pirotta and Lazaric (2019)",)
     has_sets = False
 
 
@@ -58,6 +63,11 @@ class UCCRL(SpanBounded):
     """For a state in [0, 1]: widened L1 balls on cells, and a bound on the bias span."""
 
     name = "uccrl"
+    sources = (
+        "Ortner and Ryabko (2012), "
+        "Online Regret Bounds for Undiscounted Continuous Reinforcement Learning",
+        papers.SCAL,
+    )
     continuous = True
     cells: Annotated[Whole, Field(ge=1)] | None = None
     """By default T^(1/(2 + 2α)), rounded up."""
@@ -66,6 +76,7 @@ class UCCRL(SpanBounded):
         raise InputError("uccrl needs a continuous model, such as tilt; on a finite one use scal")
 
     def continuous_caveats(self, model: ContinuousMDP) -> list[str]:
+        """Why the guarantee does not apply to a continuous model."""
         if self.known_rewards:
             raise InputError("known_rewards should be false on a continuous model, got true")
         found = self._too_small_for(model.bias_span or 0)
@@ -74,4 +85,5 @@ class UCCRL(SpanBounded):
         return found + self._subclass_caveats()
 
     def cells_for(self, model: ContinuousMDP, horizon: int) -> int:
+        """The number of cells that [0, 1] is cut into."""
         return self.cells or math.ceil(round(horizon ** (1 / (2 + 2 * model.holder_exponent)), 9))

@@ -8,6 +8,10 @@ class UCRL2B(Optimistic):
     """An empirical Bernstein interval for each entry."""
 
     name = "ucrl2b"
+    sources = (
+        "Fruit, Pirotta and Lazaric (2019), "
+        "Improved Analysis of UCRL2 with Empirical Bernstein Inequality",
+    )
 
     def planning_rules(self, usual: PlanningRules) -> PlanningRules:
         """The aperiodicity transform applies from the first sweep."""

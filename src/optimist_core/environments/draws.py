@@ -24,9 +24,11 @@ class Draws:
         self._frozen = np.random.RandomState(self._bits)
 
     def uniform(self, count: int) -> Floats:
+        """Numbers in [0, 1)."""
         return self._frozen.random_sample(count)
 
     def permutation(self, count: int) -> Integers:
+        """The numbers below `count`, in random order."""
         return np.asarray(self._frozen.permutation(count), dtype=np.int64)
 
     def below(self, bound: int, count: int) -> Integers:
@@ -55,6 +57,7 @@ class Draws:
 
 
 def fixed_draws(seed: int) -> Draws:
+    """The draws for a seed, or an error if this NumPy would give other ones."""
     if _digest() != RECORDED_DIGEST:
         raise OptimistError(
             f"NumPy {np.__version__} draws other random numbers than those that define the seeded "
