@@ -76,6 +76,7 @@ def continuous() -> Table:
     for name in ("tilt", "window"):
         model: object = optimist.make(name)
         assert isinstance(model, ContinuousMDP)
+        assert model.bias_span is not None
         yield name, draws_per_step(UCCRL(span=model.bias_span), model, 10**8, 2, repeat=1)
 
 
