@@ -14,9 +14,9 @@ from optimist.analysis import (
 )
 from optimist.custom.coverage import check_coverage
 from optimist.custom.stepping import Learner
+from optimist.experiments.grids import read_grid
 from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment, run
-from optimist.io.grids import read_grid
 from optimist.io.traces import Trace, read_trace
 from optimist.names import make
 from optimist.reporting.result import Result

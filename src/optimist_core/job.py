@@ -1,7 +1,7 @@
 """What either twin's runner takes and gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats, Integers
 from optimist_core.continuous import ContinuousMDP
+from optimist_core.make_task import make_task
 from optimist_core.mdp import MDP
 from optimist_core.task import PlanningRules, Task
 
@@ -36,11 +37,9 @@ class Job:
     def task(self) -> Task:
         """What the learner is told."""
         mdp, model = self.mdp, self.continuum
-        rules = self.algorithm.planning_rules(self.rules)
-        task = Task(mdp.available, mdp.reward_range, self.delta, int(self.times[-1]), rules=rules)
-        if model is not None:
-            task = replace(task, holder=(model.holder_constant, model.holder_exponent))
-        return self.algorithm.inform(task, mdp)
+        holder = None if model is None else (model.holder_constant, model.holder_exponent)
+        told = int(self.times[-1]), self.delta, mdp.reward_range, mdp.available
+        return make_task(self.algorithm, mdp.available.shape, *told, mdp, holder, self.rules)
 
     def model_stream(self, run: int) -> np.random.Generator:
         """The model's randomness, which depends on the seed and the run's index alone."""

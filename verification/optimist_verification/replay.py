@@ -19,10 +19,9 @@ from optimist_fast.planners import noss
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_reference import runner
 from optimist_reference.learners import make_learner
-from optimist_reference.planners.evi import Plan, Problem, action_values
+from optimist_reference.planners.evi import Plan, PlausibleModels, Problem, action_values
 from optimist_reference.planners.noss import Noss
 from optimist_reference.planners.scopt import MixedPlan, truncate
-from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 from optimist_verification.differential.conversion import models_of, plan_of, require_same_models

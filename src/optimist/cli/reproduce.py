@@ -26,7 +26,7 @@ def command(out: str, runs: str | None, quiet: bool, **options: Any) -> None:
     UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two RiverSwims, a Garnet and two gridworlds. This
     takes some minutes, and resumes if it is stopped.
     """
-    from optimist.io.grids import read_grid
+    from optimist.experiments.grids import read_grid
 
     options |= read_grid(GRID) | {"out": out} | ({} if runs is None else {"runs": runs})
 

@@ -48,7 +48,7 @@ def command(
     your own, such as mine.py:Greedy.
     """
     if grid is not None:
-        from optimist.io.grids import read_grid
+        from optimist.experiments.grids import read_grid
 
         for key, value in read_grid(grid).items():
             if context.get_parameter_source(key) is ParameterSource.DEFAULT or options[key] == ():

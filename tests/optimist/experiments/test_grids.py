@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from optimist import InputError, make
+from optimist.experiments.grids import read_grid
 from optimist.experiments.run import experiment, run
-from optimist.io.grids import read_grid
-from optimist_reference.sets.plausible import PlausibleModels
+from optimist_reference.planners.evi import PlausibleModels
 from optimist_verification import certificates
 from optimist_verification.subjects import unscored_job
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from optimist import InputError, make
-from optimist.io.grids import read_grid
+from optimist.experiments.grids import read_grid
 
 TABLE = "state,action,next_state,probability,reward\nx,go,2,1,0\n2,go,x,1,5e-5\n"
 

@@ -12,9 +12,9 @@ from scipy import stats
 
 from optimist import InputError, bounds
 from optimist.cli import reproduce
+from optimist.experiments.grids import read_grid
 from optimist.experiments.plan import plan
 from optimist.experiments.run import experiment
-from optimist.io.grids import read_grid
 from optimist.reporting.results import Results
 
 AWKWARD = [

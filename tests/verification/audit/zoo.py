@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from optimist_reference.learners import make_learner
+from optimist_reference.loop import Statistics
 from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.kl import KLBalls
-from optimist_reference.statistics import Statistics
 
 TIES = ("first", "last", "least visited", "random", "redrawn", "redrawn among least visited")
 

@@ -7,8 +7,7 @@ from optimist_core.algorithms import ALGORITHMS
 from optimist_core.errors import InputError
 from optimist_core.job import Job, Record
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
-from optimist_reference.planners.evi import Plan
-from optimist_reference.sets.plausible import PlausibleModels
+from optimist_reference.planners.evi import Plan, PlausibleModels
 from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
 from optimist_verification.certificates.samples import Tally

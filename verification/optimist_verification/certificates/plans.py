@@ -8,9 +8,8 @@ from flint import arb, ctx, fmpq
 
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.task import Task
-from optimist_reference.planners.evi import Plan
+from optimist_reference.planners.evi import Plan, PlausibleModels
 from optimist_reference.planners.scopt import MixedPlan
-from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.certificates.numbers import BITS, Bracket, above, rational
 from optimist_verification.certificates.samples import Pair, Sample, unit_reward
 from optimist_verification.certificates.sets import Laws, Simplex, Values

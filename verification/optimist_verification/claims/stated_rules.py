@@ -15,7 +15,7 @@ from optimist_core.arrays import Integers
 from optimist_core.environments.bandits import bandit
 from optimist_core.mdp import MDP
 from optimist_reference.learners import make_learner
-from optimist_reference.statistics import Statistics
+from optimist_reference.loop import Statistics
 from optimist_verification import manual
 from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.claims.agreement import steps_in_both_twins

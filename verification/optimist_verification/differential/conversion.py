@@ -14,9 +14,8 @@ from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import SWEEPS
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_fast.simulation.simulator import STEPS
-from optimist_reference.planners.evi import Plan
+from optimist_reference.planners.evi import Plan, PlausibleModels
 from optimist_reference.planners.scopt import MixedPlan
-from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.claim import require_close
 from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.learners import discover

@@ -20,10 +20,9 @@ from optimist_fast.sets.plausible import fit, inner_maximum
 from optimist_fast.sets.ranking import Ranking, rank_states
 from optimist_fast.statistics import Statistics
 from optimist_reference.learners import make_learner
-from optimist_reference.planners.evi import Plan, Problem
+from optimist_reference.planners.evi import Plan, PlausibleModels, Problem
 from optimist_reference.planners.noss import HandedOverPlan, Noss
 from optimist_reference.planners.scopt import MixedPlan
-from optimist_reference.sets.plausible import PlausibleModels
 from optimist_verification.claim import Refuted, require, require_close
 from optimist_verification.differential.conversion import (
     models_of,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.mdp import MDP
 from optimist_core.task import PlanningRules, Task
-from optimist_reference.statistics import Statistics
+from optimist_reference.loop import Statistics
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

@@ -1,3 +1,0 @@
-"""Counts and empirical estimates."""
-
-from optimist_reference.loop import Statistics as Statistics
