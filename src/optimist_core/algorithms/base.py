@@ -47,6 +47,10 @@ class Algorithm(Options):
     """It needs a model whose state is a real number."""
     pools_samples: ClassVar[bool] = False
     """It is told a colouring, and counts a sample for every pair of one colour."""
+    draws_models: ClassVar[bool] = False
+    """It plans each episode on a whole model that it draws at random."""
+    plain_python: ClassVar[bool] = False
+    """It is a user's learner in Python, which neither twin implements."""
 
     @property
     def needs_model(self) -> bool:

@@ -17,6 +17,7 @@ class PSRL(Episodic):
         papers.UCRL3,
     )
     deterministic = False
+    draws_models = True
 
     def model_caveats(self, facts: Facts) -> list[str]:
         entries = facts.mdp.states**2 * facts.mdp.actions
