@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optimist_core.arrays import Floats
-from optimist_core.environments.lower_bounds import dimensions
+from optimist_core.environments.seeded import dimensions
 
 
 def ucb_pseudo_regret(arms: int, times: ArrayLike, delta: float) -> Floats:

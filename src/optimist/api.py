@@ -32,22 +32,22 @@ from optimist_core.algorithms.bandits import (
     Greedy,
     Thompson,
 )
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
-from optimist_core.algorithms.ucrl import UCRL2, UCRL3
-from optimist_core.algorithms.ucrl2b import UCRL2B
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import KLUCRL, UCRL2, UCRL2B, UCRL3, ColoredUCRL2, UCRLMix
 from optimist_core.colouring import Colouring
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.environments import garnet, riverswim
 from optimist_core.environments.bandits import bandit
-from optimist_core.environments.examples import span_example, three_state, two_state
+from optimist_core.environments.examples import (
+    inventory,
+    secretary,
+    span_example,
+    three_state,
+    two_state,
+)
 from optimist_core.environments.grids import four_room, grid, torus, two_room
-from optimist_core.environments.inventories import inventory
-from optimist_core.environments.lower_bounds import lower_bound
-from optimist_core.environments.secretaries import secretary
+from optimist_core.environments.seeded import lower_bound
 from optimist_core.environments.unit_interval import tilt, window
 from optimist_core.errors import InputError, OptimistError, PlanningError
 from optimist_core.mdp import MDP

@@ -17,7 +17,7 @@ from optimist.names import as_algorithm, make_finite
 from optimist.settings import Settings
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
-from optimist_core.make_task import make_task
+from optimist_core.job import make_task
 from optimist_core.mdp import MDP
 from optimist_core.mdp_input import Labels
 from optimist_core.options import Seed, Whole, checked

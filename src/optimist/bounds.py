@@ -17,7 +17,7 @@ from optimist.analysis import Model
 from optimist.names import as_algorithm, make_finite
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.arrays import Floats
-from optimist_core.environments.lower_bounds import Diameter, Size
+from optimist_core.environments.seeded import Diameter, Size
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.mdp import MDP
 from optimist_core.options import Whole, checked

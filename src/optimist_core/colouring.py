@@ -83,11 +83,10 @@ class Colouring:
                 "mean rewards": np.ptp(rewards[members]),
                 "translated laws": max(abs(rows - row).sum(axis=1).max() for row in rows),
             }
-            for what, distance in distances.items():
-                if distance > epsilon + 10.0**-DECIMALS * (1 + len(reached)):
-                    found.append(
-                        f"{what} of colour {colour} differ by {distance:.6g} > {epsilon:g}"
-                    )
+            allowed = epsilon + 10.0**-DECIMALS * (1 + len(reached))
+            for what, gap in distances.items():
+                if gap > allowed:
+                    found.append(f"{what} of colour {colour} differ by {gap:.6g} > {epsilon:g}")
             if len(reached) > self.support:
                 found.append(f"colour {colour} reaches {len(reached)} > {self.support} coordinates")
         return found

@@ -1,5 +1,6 @@
 """A model whose state is a real number in [0, 1], and its division into cells."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Annotated, Self
@@ -35,14 +36,11 @@ class ContinuousMDP(Options):
 
     @model_validator(mode="after")
     def _stays_in_range(self) -> Self:
-        for x in np.linspace(0, 1, 21).tolist():
-            for action in range(self.actions):
-                moves = [self.next_state(x, action, u) for u in (0.0, 0.3, 0.7, 0.999)]
-                for value in (self.mean_reward(x, action), *moves):
-                    if not 0 <= value <= 1:
-                        raise InputError(
-                            f"{OUT_OF_RANGE}, got {value} at x = {x:g}, action {action}"
-                        )
+        for x, action in itertools.product(np.linspace(0, 1, 21).tolist(), range(self.actions)):
+            moves = [self.next_state(x, action, u) for u in (0.0, 0.3, 0.7, 0.999)]
+            for value in (self.mean_reward(x, action), *moves):
+                if not 0 <= value <= 1:
+                    raise InputError(f"{OUT_OF_RANGE}, got {value} at x = {x:g}, action {action}")
         return self
 
     def breaks_holder_condition(self) -> bool:

@@ -5,6 +5,7 @@ of its *outcomes*: a next state together with the reward paid on the way.
 """
 
 import copy
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -99,14 +100,17 @@ class MDP:
         values. States and actions are given by number; the labels name them in messages.
         """
         mdp = cls.__new__(cls)
-        listing = mdp_input.from_columns(
-            state, action, next_state, probability, reward, state_labels, action_labels, noise
-        )
+        columns = state, action, next_state, probability, reward
+        listing = mdp_input.from_columns(columns, (state_labels, action_labels), noise)
         mdp._assemble(listing, noise, start, reward_range)
         return mdp
 
     def _assemble(
-        self, listing: Listing, noise: Noise, start: int, reward_range: tuple[float, float] | None
+        self,
+        listing: Listing,
+        noise: Noise,
+        start: object,
+        reward_range: tuple[float, float] | None,
     ) -> None:
         if noise not in (None, "bernoulli"):
             raise InputError(f"noise should be None or 'bernoulli', got {noise!r}")
@@ -114,7 +118,9 @@ class MDP:
         self.available = listing.available
         self.states, self.actions = listing.available.shape
         self.state_labels, self.action_labels = listing.state_labels, listing.action_labels
-        self.start = mdp_input.start_state(start, self.states)
+        if not isinstance(start, Integral) or not 0 <= int(start) < self.states:
+            raise InputError(f"start should be a state from 0 to {self.states - 1}, got {start!r}")
+        self.start = int(start)
         self.reward_range = mdp_input.range_of_rewards(listing, reward_range)
         if noise and reward_range is None and self.reward_range != (0, 1):
             raise InputError(
@@ -163,9 +169,7 @@ def _with_coin_flips(listing: Listing, low: float, high: float) -> Listing:
     return listing._replace(
         pair=np.tile(listing.pair, 2),
         next_state=np.tile(listing.next_state, 2),
-        probability=np.concatenate(
-            [listing.probability * (1 - heads), listing.probability * heads]
-        ),
+        probability=(listing.probability * np.stack([1 - heads, heads])).ravel(),
         reward=np.repeat([low, high], len(heads)),
     )
 

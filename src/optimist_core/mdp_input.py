@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,6 @@ ROW_SUM_TOLERANCE = 1e-5
 
 MAX_DENSE_ENTRIES = 10**9
 MAX_REWARD = 1e100
-
 
 Labels = Sequence[str | int]
 """What the user calls each state, or each action."""
@@ -41,12 +40,8 @@ class Listing(NamedTuple):
         """The same listing with only the chosen outcomes."""
         if chosen.dtype == bool and chosen.all():
             return self
-        return self._replace(
-            pair=self.pair[chosen],
-            next_state=self.next_state[chosen],
-            probability=self.probability[chosen],
-            reward=self.reward[chosen],
-        )
+        columns = self.pair, self.next_state, self.probability, self.reward
+        return Listing(*self[:3], *(column[chosen] for column in columns))
 
     def name_of(self, pair: int | np.integer) -> str:
         """A pair as messages name it."""
@@ -55,16 +50,10 @@ class Listing(NamedTuple):
 
 
 def from_columns(
-    state: ArrayLike,
-    action: ArrayLike,
-    next_state: ArrayLike,
-    probability: ArrayLike,
-    reward: ArrayLike,
-    state_labels: Labels | None,
-    action_labels: Labels | None,
-    noise: str | None,
+    columns: Sequence[ArrayLike], names: tuple[Labels | None, Labels | None], noise: str | None
 ) -> Listing:
-    """The listing for the arguments of `MDP.from_outcomes`."""
+    """The listing for the five columns, and the state and action labels, of `MDP.from_outcomes`."""
+    state, action, next_state, probability, reward = columns
     require_size(1, 1, real_numbers("probability", probability).size, listed=True)
     origin, choice = _indices("state", state), _indices("action", action)
     target = _indices("next_state", next_state)
@@ -76,7 +65,7 @@ def from_columns(
     require_size(states, actions, origin.size, noise, listed=True)
     available = np.zeros((states, actions), dtype=bool)
     available[origin, choice] = True
-    labels = _labels("state", state_labels, states), _labels("action", action_labels, actions)
+    labels = _labels("state", names[0], states), _labels("action", names[1], actions)
     return Listing(available, *labels, origin * actions + choice, target, chance, payment)
 
 
@@ -120,13 +109,6 @@ def require_actions(available: Flags, labels: Labels) -> None:
         raise InputError(
             f"every state needs an available action, but state {labels[state]!r} has none"
         )
-
-
-def start_state(start: object, states: int) -> int:
-    """`start`, if it is the number of a state."""
-    if not isinstance(start, Integral) or not 0 <= int(start) < states:
-        raise InputError(f"start should be a state from 0 to {states - 1}, got {start!r}")
-    return int(start)
 
 
 def range_of_rewards(listing: Listing, stated: ArrayLike | None) -> tuple[float, float]:

@@ -8,12 +8,7 @@ from scipy import sparse
 
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
-from optimist_core.mdp_input import (
-    ROW_SUM_TOLERANCE,
-    Listing,
-    action_mask,
-    real_numbers,
-)
+from optimist_core.mdp_input import ROW_SUM_TOLERANCE, Listing, action_mask, real_numbers
 from optimist_core.mdp_size import require_size
 from optimist_core.options import require_known
 
@@ -92,11 +87,12 @@ def _sparse(transitions: Any, order: str, noise: str | None) -> Matrix:
 
 
 def _dense(table: Floats, order: str, noise: str | None) -> Matrix:
-    fitting = [name for name in AXES if _has_the_shape_of(table, name)]
+    axes = AXES if table.ndim == 3 and table.size else {}
+    fitting = [name for name, (s, _, x) in axes.items() if table.shape[s] == table.shape[x]]
     if order not in fitting:
         raise InputError(
             f"dense transitions should have shape {SHAPES[order]}, got {table.shape}"
-            + "".join(f"; {_advice(name)}" for name in fitting)
+            + _advice(fitting)
         )
     table = table.transpose(AXES[order])
     states, actions, _ = table.shape
@@ -107,11 +103,6 @@ def _dense(table: Floats, order: str, noise: str | None) -> Matrix:
     )
 
 
-def _has_the_shape_of(table: Floats, order: str) -> bool:
-    state, _, next_state = AXES[order]
-    return table.ndim == 3 and table.size > 0 and table.shape[state] == table.shape[next_state]
-
-
 def _refuse_if_only_another_order_sums_to_one(table: Floats, order: str, mask: Flags) -> None:
     with np.errstate(invalid="ignore", over="ignore"):
         sums = {name: table.transpose(axes).sum(axis=2) for name, axes in AXES.items()}
@@ -120,12 +111,12 @@ def _refuse_if_only_another_order_sums_to_one(table: Floats, order: str, mask: F
     if fitting and not is_law[order][mask].all():
         raise InputError(
             f"probabilities should sum to 1, but do not when read as {SHAPES[order]}"
-            + "".join(f"; {_advice(name)}" for name in fitting)
+            + _advice(fitting)
         )
 
 
-def _advice(order: str) -> str:
-    return f"they would fit as {SHAPES[order]}: say order={order}"
+def _advice(fitting: list[str]) -> str:
+    return "".join(f"; they would fit as {SHAPES[order]}: say order={order}" for order in fitting)
 
 
 def _rewards(

@@ -42,8 +42,7 @@ def _group_limits() -> Iterator[int]:
         _, controller, path = line.split(":", 2)
         group = PurePosixPath(path.lstrip("/"))
         for level in (group, *group.parents) if controller in LIMIT_FILES else ():
+            file = CONTROL_GROUPS / controller / level / LIMIT_FILES[controller]
             # A group without a limit has no such file, or has "max" in it.
             with contextlib.suppress(OSError, ValueError):
-                yield int(
-                    (CONTROL_GROUPS / controller / level / LIMIT_FILES[controller]).read_text()
-                )
+                yield int(file.read_text())

@@ -52,9 +52,8 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         nearest = difflib.get_close_matches(name.lower(), known, n=1)
         hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-        raise InputError(
-            f"unknown {kind} {name!r}; {hint}choose from: {', '.join(known) or 'none'}"
-        )
+        choices = ", ".join(known) or "none"
+        raise InputError(f"unknown {kind} {name!r}; {hint}choose from: {choices}")
 
 
 class Options(BaseModel):

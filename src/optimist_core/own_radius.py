@@ -39,10 +39,8 @@ class OwnRadius(Optimistic):
             _require_arguments("reward_radius", reward_radius, ARGUMENTS)
 
     def model_caveats(self, facts: Facts) -> list[str]:
-        return [
-            *super().model_caveats(facts),
-            "no regret guarantee is known for a radius of your own",
-        ]
+        unknown = "no regret guarantee is known for a radius of your own"
+        return [*super().model_caveats(facts), unknown]
 
     def probe(self, states: int, actions: int, horizon: int, delta: float) -> None:
         """Try the extreme arguments of a run, so that most mistakes show before it starts."""

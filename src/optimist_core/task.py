@@ -40,10 +40,8 @@ class Task:
 
     @property
     def states(self) -> int:
-        """S."""
         return int(self.available.shape[0])
 
     @property
     def actions(self) -> int:
-        """A."""
         return int(self.available.shape[1])

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.algorithms.ucrl import UCRL2B
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.episodic import EpisodicLearner, assemble

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, assemble

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.algorithms.ucrl import UCRL2B
 from optimist_core.arrays import Floats, Integers
 from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner, Statistics

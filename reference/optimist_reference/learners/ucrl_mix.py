@@ -7,7 +7,7 @@ of the two fails with probability at most d. The functions take pairs with n ≥
 import numpy as np
 from scipy.special import gammaln
 
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.arrays import Floats, Integers
 from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner, Statistics

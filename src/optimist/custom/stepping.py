@@ -10,7 +10,7 @@ from optimist.names import as_algorithm
 from optimist.settings import Settings, require_room_in_reference
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
-from optimist_core.make_task import make_task
+from optimist_core.job import make_task
 
 if TYPE_CHECKING:
     from optimist_reference.runner import Agent

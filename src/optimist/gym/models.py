@@ -90,9 +90,8 @@ def _outcomes(table: Any, starts: dict[int, float]) -> list[Outcome]:
         state = waiting.pop()
         for action in range(len(table[state])):
             for probability, landing, reward, ends in table[state][action]:
-                for successor, share in (starts if ends else {int(landing): 1.0}).items():
-                    if probability == 0:
-                        continue
+                successors = starts if ends else {int(landing): 1.0}
+                for successor, share in successors.items() if probability else ():
                     outcomes.append((state, action, successor, probability * share, reward))
                     if successor not in found:
                         found.add(successor)

@@ -35,9 +35,8 @@ def typed_options(name: str, options: dict[str, str]) -> dict[str, Any]:
     if not options:
         return {}
     parameters = _parameters(gymnasium.make) | _parameters_of_environment(name)
-    return {
-        key: _value(key, text, *parameters.get(key, ((), None))) for key, text in options.items()
-    }
+    unknown = (), None
+    return {key: _value(key, text, *parameters.get(key, unknown)) for key, text in options.items()}
 
 
 Expectation = tuple[tuple[Any, ...], Any]

@@ -14,6 +14,8 @@ from optimist_core.arrays import Flags, Integers
 from optimist_core.errors import InputError
 
 MAX_ROWS = 2 * 10**7
+BLANKS = " \t\u00a0"
+Names = Sequence[str]
 
 
 class Column(NamedTuple):
@@ -35,28 +37,25 @@ class Column(NamedTuple):
         return Column(self.title, [self.texts[code] for code in used.tolist()], codes)
 
 
-def read_columns(path: Path, required: Sequence[str], optional: Sequence[str]) -> dict[str, Column]:
+def read_columns(path: Path, required: Names, optional: Names) -> dict[str, Column]:
     """The columns by their own names, trimmed, without empty rows."""
     read = _read_parquet if path.suffix.lower() in (".parquet", ".pq") else _read_text
     found = read(path, required, optional)
-    filled = np.any(
-        [np.array([*map(bool, c.texts)], bool)[c.codes] for c in found.values()], axis=0
-    )
+    has_text = [np.array([*map(bool, c.texts)], bool)[c.codes] for c in found.values()]
+    filled = np.any(has_text, axis=0)
     if not filled.any():
         raise InputError("the table has a header but no rows")
     return found if filled.all() else {name: c.rows(filled) for name, c in found.items()}
 
 
-def _read_text(path: Path, required: Sequence[str], optional: Sequence[str]) -> dict[str, Column]:
+def _read_text(path: Path, required: Names, optional: Names) -> dict[str, Column]:
     table = TextTable(path, required)
     _require_rows(table.rows)
     found = positions(table.header, required, optional)
     return _encoded(table.header, found, table.batches(found))
 
 
-def _read_parquet(
-    path: Path, required: Sequence[str], optional: Sequence[str]
-) -> dict[str, Column]:
+def _read_parquet(path: Path, required: Names, optional: Names) -> dict[str, Column]:
     import pyarrow.parquet
 
     try:
@@ -84,9 +83,7 @@ def _encoded(
         for fields, code, part in zip(batch, code_of, parts, strict=True):
             part.append(np.fromiter(map(code.__getitem__, fields), np.int64, len(fields)))
     return {
-        name: Column(
-            header[at].strip(), [t.strip(" \t\u00a0") for t in texts], np.concatenate(part)
-        )
+        name: Column(header[at].strip(), [t.strip(BLANKS) for t in texts], np.concatenate(part))
         for (name, at), texts, part in zip(found.items(), code_of, parts, strict=True)
     }
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optimist.io.columns import read_columns
-from optimist.io.labels import labels
-from optimist.io.numbers import require_one_decimal_mark, rewards
+from optimist.io.columns import Column, read_columns
+from optimist.io.fields import labels, require_one_decimal_mark, rewards
 from optimist.io.paths import reading
 from optimist_core.arrays import Floats, Integers
 from optimist_core.errors import InputError
@@ -36,23 +35,24 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
         table = read_columns(file, ("state", "action", "reward"), ["episode"])
         reward = rewards(table["reward"], may_forbid=False)
         require_one_decimal_mark([table["reward"]])
-        state_labels, state = _as_written(*labels(table["state"]))
-        action_labels, action = _as_written(*labels(table["action"]))
-        episode = _episodes(*labels(table["episode"])) if "episode" in table else None
+        state_labels, state = _as_written(table["state"])
+        action_labels, action = _as_written(table["action"])
+        episode = _episodes(table["episode"]) if "episode" in table else None
     return Trace(state, action, reward, episode, state_labels, action_labels)
 
 
-def _as_written(labels: Labels, columns: list[Integers]) -> tuple[Labels, Integers]:
-    if all(isinstance(label, int) and 0 <= label < MAX_PAIRS for label in labels):
-        return range(int(labels[-1]) + 1), np.array(labels)[columns[0]]
-    return labels, columns[0]
+def _as_written(column: Column) -> tuple[Labels, Integers]:
+    names, [codes] = labels(column)
+    if all(isinstance(name, int) and 0 <= name < MAX_PAIRS for name in names):
+        return range(int(names[-1]) + 1), np.array(names)[codes]
+    return names, codes
 
 
-def _episodes(labels: Labels, columns: list[Integers]) -> Integers:
-    [episode] = columns
+def _episodes(column: Column) -> Integers:
+    names, [episode] = labels(column)
     for row in np.flatnonzero(np.diff(episode) < 0) + 1:
         raise InputError(
-            f"episodes should come in order, but {labels[episode[row]]!r} follows "
-            f"{labels[episode[row - 1]]!r} in data row {row + 1}"
+            f"episodes should come in order, but {names[episode[row]]!r} follows "
+            f"{names[episode[row - 1]]!r} in data row {row + 1}"
         )
     return episode

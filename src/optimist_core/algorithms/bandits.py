@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 
 MAX_ARMS = 10**5
+TUTORIAL = "Ortner (2015), Regret Bounds for Optimistic Algorithms in Multi-armed Bandits and MDPs"
 
 
 class Bandit(Algorithm):
@@ -36,14 +36,17 @@ class UCB(Bandit):
     """Bandits: upper confidence bounds that hold with probability 1 − δ."""
 
     name = "ucb"
-    sources = (papers.TUTORIAL,)
+    sources = (TUTORIAL,)
 
 
 class UCB1(Bandit):
     """Bandits: upper confidence bounds for logarithmic expected regret."""
 
     name = "ucb1"
-    sources = (papers.UCB1,)
+    sources = (
+        "Auer, Cesa-Bianchi and Fischer (2002), "
+        "Finite-time Analysis of the Multiarmed Bandit Problem",
+    )
 
 
 class KLUCB(Bandit):
@@ -78,7 +81,7 @@ class Elimination(Bandit):
     """Bandits: play the arms in turn, and drop those that are confidently worse."""
 
     name = "elimination"
-    sources = (papers.TUTORIAL,)
+    sources = (TUTORIAL,)
 
 
 class Greedy(Bandit):
@@ -94,7 +97,7 @@ class EpsilonGreedy(Bandit):
     """Bandits: a random arm with probability epsilon, or min(1, cK/(d²t)) if decaying."""
 
     name = "egreedy"
-    sources = (papers.UCB1,)
+    sources = UCB1.sources
     deterministic = False
     schedule: Literal["constant", "decaying"] = "constant"
     epsilon: Annotated[float, Field(ge=0, le=1)] = 0.1

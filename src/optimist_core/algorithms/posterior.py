@@ -1,7 +1,7 @@
 """Posterior sampling, as a baseline."""
 
-from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Episodic, Facts
+from optimist_core.algorithms.ucrl import UCRL3
 from optimist_core.errors import InputError
 
 MAX_ENTRIES = 10**8
@@ -14,7 +14,7 @@ class PSRL(Episodic):
     sources = (
         "Osband, Russo and Van Roy (2013), "
         "(More) Efficient Reinforcement Learning via Posterior Sampling",
-        papers.UCRL3,
+        *UCRL3.sources,
     )
     deterministic = False
     draws_models = True

@@ -3,10 +3,8 @@
 import math
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field
 
-from optimist_core.algorithms import papers
 from optimist_core.algorithms.base import Facts, Optimistic
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError
@@ -33,7 +31,7 @@ class SpanBounded(Optimistic):
     def model_caveats(self, facts: Facts) -> list[str]:
         if not facts.weakly_communicating:
             return ["the model is not weakly communicating, so no regret guarantee applies"]
-        return self._too_small_for(float(np.ptp(facts.solution.bias)))
+        return self._too_small_for(facts.solution.bias_span)
 
     def _too_small_for(self, true_span: float) -> list[str]:
         if self.span >= true_span * (1 - 1e-9):
@@ -48,7 +46,10 @@ class SCAL(SpanBounded):
     """Bernstein intervals, and planning under a bound on the bias span."""
 
     name = "scal"
-    sources = (papers.SCAL,)
+    sources = (
+        "Fruit, Pirotta, Lazaric and Ortner (2018), "
+        "Efficient Bias-Span-Constrained Exploration-Exploitation in Reinforcement Learning",
+    )
 
 
 class SCALPlus(SpanBounded):
@@ -66,7 +67,7 @@ class UCCRL(SpanBounded):
     sources = (
         "Ortner and Ryabko (2012), "
         "Online Regret Bounds for Undiscounted Continuous Reinforcement Learning",
-        papers.SCAL,
+        *SCAL.sources,
     )
     continuous = True
     cells: Annotated[Whole, Field(ge=1)] | None = None

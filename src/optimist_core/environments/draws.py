@@ -7,10 +7,9 @@ and all methods are compared with a recorded digest before the first model is dr
 
 import functools
 import hashlib
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from optimist_core.arrays import Floats, Integers
 from optimist_core.errors import OptimistError
@@ -71,7 +70,7 @@ def _digest() -> str:
     """Enough draws to reach the rare branches of each method."""
     draws = Draws(0)
     laws = draws.laws(20_000, 5)
-    samples: list[NDArray[Any]] = [
+    samples: list[ArrayLike] = [
         laws.astype(np.float32),  # the last bit of a logarithm may depend on the platform
         *(draws.multinomial(trials, laws[:2000]) for trials in (3, 95, 995, 10**6)),
         draws.below(10**7, 5001),

@@ -1,13 +1,30 @@
-"""Tiny models whose answers can be worked out by hand."""
+"""Textbook models: three tiny ones, RiverSwim, a warehouse and the secretary problem."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from optimist_core.environments.registry import environment
 from optimist_core.mdp import MDP, Noise
+from optimist_core.mdp_size import require_size
+from optimist_core.memory import require_memory
+from optimist_core.options import Whole
 
 STAY, MOVE = 0, 1
+LEFT, RIGHT = 0, 1
+
+SWIMMING_RIGHT = {
+    # (back, stay, forward) in the first state, the interior and the last state
+    "osband": [(0, 0.4, 0.6), (0.05, 0.6, 0.35), (0.4, 0.6, 0)],
+    "bourel": [(0, 0.6, 0.4), (0.05, 0.55, 0.4), (0.05, 0.95, 0)],
+}
+SWIMMING_RIGHT["ergodic"] = SWIMMING_RIGHT["bourel"]
+Money = Annotated[float, Field(ge=0, le=1e15)]
+PASS, CHOOSE = 0, 1
+BYTES_PER_OPTION = 3200
+"""Python's tuples and labels take more than arrays would."""
 
 
 @environment
@@ -42,3 +59,83 @@ def span_example(chance: Annotated[float, Field(ge=0, lt=1)] = 0.005, noise: Noi
         (2, MOVE, 0, 1 - chance, 2 / 3),
     ]
     return MDP.from_outcomes(*zip(*outcomes, strict=True), noise=noise)
+
+
+@environment
+def riverswim(
+    states: Annotated[Whole, Field(ge=2)] = 6,
+    variant: Literal["osband", "bourel", "ergodic"] = "osband",
+    noise: Noise = None,
+) -> MDP:
+    """A chain where "left" pays 0.005 at the left end and "right" pays 1 at the right end."""
+    require_size(states, 2, (5 if variant == "ergodic" else 4) * states, noise)
+    probability = np.empty((states, 2, 3))
+    probability[:, LEFT] = (1, 0, 0)
+    if variant == "ergodic":
+        probability[:-1, LEFT] = (0.9, 0, 0.1)
+    probability[:, RIGHT] = np.repeat(SWIMMING_RIGHT[variant], [1, states - 2, 1], axis=0)
+    rewards = np.zeros((states, 2))
+    rewards[0, LEFT], rewards[-1, RIGHT] = 0.005, 1
+    state, action, move = np.nonzero(probability)
+    next_state = np.clip(state + move - 1, 0, states - 1)
+    chance, reward = probability[state, action, move], rewards[state, action]
+    return MDP.from_outcomes(state, action, next_state, chance, reward, noise=noise)
+
+
+@environment
+def inventory(
+    capacity: Annotated[Whole, Field(ge=1)] = 10,
+    max_demand: Annotated[Whole, Field(ge=1, le=1000)] = 6,
+    price: Money = 8,
+    unit_cost: Money = 2,
+    order_cost: Money = 4,
+    holding_cost: Money = 1,
+) -> MDP:
+    """A warehouse: the state is the stock, the action an order that fits, the reward the profit.
+
+    An order arrives at once, and holding is charged on the stock that includes it. Then comes a
+    demand that is Binomial(`max_demand`, 1/2), of which the unmet part is lost.
+    """
+    from scipy.stats import binom
+
+    levels = capacity + 1
+    require_size(levels, levels, levels * (levels + 1) // 2 * (max_demand + 1))
+    stock, on_hand = (column[:, None] for column in np.triu_indices(levels))
+    demand = np.arange(max_demand + 1)
+    order, sold = on_hand - stock, np.minimum(on_hand, demand)
+    profit = price * sold - order_cost * (order > 0) - unit_cost * order - holding_cost * on_hand
+    columns = (stock, order, on_hand - sold, binom.pmf(demand, max_demand, 0.5), profit)
+    return MDP.from_outcomes(*(column.ravel() for column in np.broadcast_arrays(*columns)))
+
+
+@environment
+def secretary(options: Annotated[Whole, Field(ge=1, le=10**5)] = 10) -> MDP:
+    """Choose the best of `options` seen in random order; the start's gain is the best chance.
+
+    State 2t − 2 shows option t when it leads (is the best so far), and state 2t − 3 when it
+    trails. The last two states are absorbing: "lost" pays 0 for ever, and "won" pays 1.
+    """
+    require_size(2 * options + 1, 2, 8 * options)
+    require_memory("building this model", BYTES_PER_OPTION * options)
+    seen = [f"{t} {rank}" for t in range(1, options + 1) for rank in ("trails", "leads")]
+    return MDP.from_outcomes(
+        *zip(*_secretary_outcomes(options), strict=True),
+        state_labels=[*seen[1:], "lost", "won"],
+        action_labels=["pass", "choose"],
+    )
+
+
+def _secretary_outcomes(options: int) -> Iterator[tuple[int, int, int, float, float]]:
+    lost, won = 2 * options - 1, 2 * options
+    for state in range(lost):
+        t, leads = (state + 3) // 2, state % 2 == 0
+        is_best = t / options if leads else 0
+        yield state, CHOOSE, won, is_best, 0
+        yield state, CHOOSE, lost, 1 - is_best, 0
+        if t < options:
+            yield state, PASS, 2 * t, 1 / (t + 1), 0
+            yield state, PASS, 2 * t - 1, t / (t + 1), 0
+        else:
+            yield state, PASS, lost, 1, 0
+    yield lost, PASS, lost, 1, 0
+    yield won, PASS, won, 1, 1

@@ -100,12 +100,9 @@ def _require_connected(floor: Flags) -> None:
 def _neighbours(floor: Flags) -> Integers:
     """Where each move leads from each floor cell, [S, 4]. Edges wrap, and a blocked move stays."""
     state = np.cumsum(floor).reshape(floor.shape) - 1
-
-    def after(move: tuple[int, int]) -> Integers:
-        free, target = (np.roll(table, np.negative(move), (0, 1)) for table in (floor, state))
-        return np.asarray(np.where(free, target, state)[floor])
-
-    return np.stack([after(move) for move in MOVES], axis=1)
+    open_cells = np.where(floor, state, -1)
+    ahead = np.stack([np.roll(open_cells, np.negative(move), (0, 1))[floor] for move in MOVES], 1)
+    return np.where(ahead >= 0, ahead, state[floor][:, np.newaxis])
 
 
 def _slippery(ahead: Integers, start: int, goals: Flags, noise: Noise) -> MDP:

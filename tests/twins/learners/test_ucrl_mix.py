@@ -6,7 +6,7 @@ from flint import arb, ctx
 from scipy import special
 
 import optimist
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.task import Task
 from optimist_reference.learners.ucrl_mix import ALL_IN_SHARE, STAKES, reward_bound
 from optimist_verification.coverage.exact import Probe

@@ -8,7 +8,7 @@ import pytest
 from optimist_core.algorithms.span_bounded import SCAL, SCALPlus
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.environments import riverswim
-from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.environments.seeded import lower_bound
 from optimist_core.mdp import MDP
 from optimist_core.solution import Diameters
 from optimist_fast.bandits.hoeffding import MEAN_ALONE, Hoeffding

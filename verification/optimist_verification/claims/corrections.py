@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.environments.seeded import lower_bound
 from optimist_core.mdp import MDP
 from optimist_fast.solvers.iteration import value_iteration
 from optimist_fast.solvers.optimal import solve

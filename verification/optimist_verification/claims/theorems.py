@@ -13,7 +13,7 @@ from optimist_core.algorithms.base import Algorithm, Episodic, Optimistic
 from optimist_core.arrays import Floats
 from optimist_core.environments import garnet, riverswim
 from optimist_core.environments.examples import three_state
-from optimist_core.environments.lower_bounds import lower_bound
+from optimist_core.environments.seeded import lower_bound
 from optimist_core.job import Job, Record
 from optimist_core.mdp import MDP
 from optimist_core.task import PlanningRules

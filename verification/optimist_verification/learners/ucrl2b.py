@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from optimist_core.algorithms.ucrl2b import UCRL2B
+from optimist_core.algorithms.ucrl import UCRL2B
 from optimist_core.arrays import Flags, Integers
 from optimist_core.task import Task
 from optimist_reference.learners.ucrl2b import bernstein_radius

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 from numpy.typing import ArrayLike
 
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.arrays import Floats, Integers
 from optimist_core.task import Task
 from optimist_verification.certificates.definitions import Definition, Sets

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from optimist_core.algorithms.base import Algorithm
-from optimist_core.algorithms.ucrl_mix import UCRLMix
+from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.arrays import Floats
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import EpisodicLearner, renew
