@@ -32,14 +32,16 @@ from optimist_core.algorithms.bandits import (
     Greedy,
     Thompson,
 )
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
-from optimist_core.algorithms.ucrl import KLUCRL, UCRL2, UCRL2B, UCRL3, ColoredUCRL2, UCRLMix
+from optimist_core.algorithms.ucrl import UCRL2, UCRL2B, UCRL3, UCRLMix
 from optimist_core.colouring import Colouring
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.environments import garnet, riverswim
-from optimist_core.environments.bandits import bandit
 from optimist_core.environments.examples import (
+    bandit,
     inventory,
     secretary,
     span_example,

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
-from optimist_core.mdp_size import require_size
+from optimist_core.memory import require_size
 from optimist_core.options import Options
 
 Unit = Annotated[float, Field(ge=0, le=1)]

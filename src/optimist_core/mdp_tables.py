@@ -9,7 +9,7 @@ from scipy import sparse
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE, Listing, action_mask, real_numbers
-from optimist_core.mdp_size import require_size
+from optimist_core.memory import require_size
 from optimist_core.options import require_known
 
 Order = Literal["state-first", "action-first", "action-last"]

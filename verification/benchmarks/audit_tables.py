@@ -18,8 +18,8 @@ from tests.verification.audit.faults import FAULTS, live_audit, trace_audit, wri
 import optimist
 from optimist import audit
 from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import SpanBounded
-from optimist_core.algorithms.ucrl import ColoredUCRL2
 from optimist_verification.audit.traces.power import SCALES
 from optimist_verification.subjects import variants_of
 

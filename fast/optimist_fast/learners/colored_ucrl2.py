@@ -2,7 +2,7 @@
 
 import math
 
-from optimist_core.algorithms.ucrl import ColoredUCRL2
+from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.task import Task
 from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.learners import make_learner

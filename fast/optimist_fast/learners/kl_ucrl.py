@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from optimist_core.algorithms.ucrl import KLUCRL
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.episodic import EpisodicLearner, assemble

@@ -11,7 +11,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from optimist_core.algorithms.ucrl import ColoredUCRL2
+from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_reference.learners import make_learner
 from optimist_reference.learners.ucrl2 import balls_around
 from optimist_reference.loop import EpisodicLearner, Statistics

@@ -8,7 +8,7 @@ from math import e, log, sqrt
 
 import numpy as np
 
-from optimist_core.algorithms.ucrl import KLUCRL
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner, Statistics
 from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels

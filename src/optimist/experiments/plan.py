@@ -23,7 +23,7 @@ from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.job import Job
 from optimist_core.mdp import MDP
-from optimist_core.mdp_size import checking_size
+from optimist_core.memory import checking_size
 from optimist_core.options import require_known
 from optimist_core.solution import Solution
 from optimist_fast.solvers.end_components import is_weakly_communicating

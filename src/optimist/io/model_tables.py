@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -25,15 +25,8 @@ from optimist_core.mdp import MDP
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE, Labels
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
+Rows = tuple[Integers, Integers, Integers, Floats, Floats]
 log = logging.getLogger(__name__)
-
-
-class Rows(NamedTuple):
-    state: Integers
-    action: Integers
-    next_state: Integers
-    probability: Floats
-    reward: Floats
 
 
 def from_table(path: Path, start: str | None = None, **options: Any) -> MDP:
@@ -44,11 +37,11 @@ def from_table(path: Path, start: str | None = None, **options: Any) -> MDP:
     states, (state, next_state) = labels(table["state"], table["next_state"])
     actions, (action,) = labels(table["action"])
     probability = _rescaled(probability, table["probability"], state * len(actions) + action)
-    rows = Rows(state, action, next_state, probability, reward)
     first = int(state[0]) if start is None else start_state(start, states)
+    rows = state, action, next_state, probability, reward
     if "terminated" in table and (ends := flags(table["terminated"])).any():
         rows, states, first = _restarting(rows, ends, states, first)
-    actions = actions[: rows.action.max() + 1]
+    actions = actions[: rows[1].max() + 1]
     return MDP.from_outcomes(
         *rows, start=first, state_labels=states, action_labels=actions, **options
     )
@@ -56,21 +49,20 @@ def from_table(path: Path, start: str | None = None, **options: Any) -> MDP:
 
 def _restarting(rows: Rows, ends: Flags, states: Labels, start: int) -> tuple[Rows, Labels, int]:
     """The end of an episode leads to the start, and states out of its reach are dropped."""
-    pair = rows.state * (rows.action.max() + 1) + rows.action
-    forbids = np.isneginf(rows.reward) & (rows.probability > 0)
-    never = (rows.probability == 0) | np.isin(pair, pair[forbids])
-    rows = rows._replace(next_state=np.where(ends | never, start, rows.next_state))
-    steps = np.ones(len(pair)), (rows.state, rows.next_state)
-    graph = sparse.csr_array(steps, shape=(len(states), len(states)))
+    state, action, target, probability, reward = rows
+    pair = state * (action.max() + 1) + action
+    forbids = np.isneginf(reward) & (probability > 0)
+    target = np.where(ends | (probability == 0) | np.isin(pair, pair[forbids]), start, target)
+    graph = sparse.csr_array(
+        (np.ones(len(pair)), (state, target)), shape=(len(states), len(states))
+    )
     kept = np.sort(breadth_first_order(graph, start, return_predecessors=False))
-    reached = np.isin(rows.state, kept)
+    reached = np.isin(state, kept)
     if not reached.any():
         raise InputError(f"the start needs an available action, but {states[start]!r} has none")
-    rows = Rows._make(column[reached] for column in rows)
-    rows = rows._replace(
-        state=kept.searchsorted(rows.state), next_state=kept.searchsorted(rows.next_state)
-    )
-    return rows, [states[state] for state in kept.tolist()], int(kept.searchsorted(start))
+    state, target = kept.searchsorted(state[reached]), kept.searchsorted(target[reached])
+    rows = state, action[reached], target, probability[reached], reward[reached]
+    return rows, [states[old] for old in kept.tolist()], int(kept.searchsorted(start))
 
 
 def _rescaled(probability: Floats, typed: Column, pair: Integers) -> Floats:

@@ -1,7 +1,7 @@
 """Posterior sampling, as a baseline."""
 
+from optimist_core.algorithms import ucrl
 from optimist_core.algorithms.base import Episodic, Facts
-from optimist_core.algorithms.ucrl import UCRL3
 from optimist_core.errors import InputError
 
 MAX_ENTRIES = 10**8
@@ -14,7 +14,7 @@ class PSRL(Episodic):
     sources = (
         "Osband, Russo and Van Roy (2013), "
         "(More) Efficient Reinforcement Learning via Posterior Sampling",
-        *UCRL3.sources,
+        *ucrl.UCRL3.sources,
     )
     deterministic = False
     draws_models = True

@@ -11,7 +11,7 @@ from optimist_core.arrays import Flags, Integers
 from optimist_core.environments.registry import environment
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP, Noise
-from optimist_core.mdp_size import MAX_PAIRS, require_size
+from optimist_core.memory import MAX_PAIRS, require_size
 from optimist_core.options import Whole
 
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from optimist import MDP, InputError, make
 from optimist_core import memory
-from optimist_core.mdp_size import checking_size
+from optimist_core.memory import checking_size
 
 DENSE = np.full((2, 400, 400), 1 / 400)
 STATE = np.arange(300_000)

@@ -3,7 +3,7 @@ import hashlib
 import numpy as np
 import pytest
 
-from optimist_core.environments import ENVIRONMENTS, draws
+from optimist_core.environments import ENVIRONMENTS, seeded
 from optimist_core.errors import OptimistError
 from optimist_core.options import build
 
@@ -28,7 +28,7 @@ def test_a_name_fixes_its_model(name, digest):
 
 
 def test_whole_numbers_are_unbiased_where_many_words_are_dropped():
-    thirds = np.bincount(draws.Draws(0).below(3 * 2**29, 30_000) % 3)
+    thirds = np.bincount(seeded.Draws(0).below(3 * 2**29, 30_000) % 3)
     assert abs(thirds - 10_000).max() < 5 * np.sqrt(30_000 * 2 / 9)
 
 
@@ -52,6 +52,6 @@ class OtherMultinomial(np.random.RandomState):
 @pytest.mark.parametrize("name", ["garnet", "lower-bound"])
 def test_a_change_in_numpy_is_an_error(monkeypatch, changed, name):
     monkeypatch.setattr(np.random, changed.__base__.__name__, changed)
-    monkeypatch.setattr(draws, "_digest", draws._digest.__wrapped__)
+    monkeypatch.setattr(seeded, "_digest", seeded._digest.__wrapped__)
     with pytest.raises(OptimistError, match="would mean another model"):
         ENVIRONMENTS[name]()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import optimist
 from optimist_core.algorithms.bandits import KLUCB, UCB, UCB1, EpsilonGreedy, Greedy
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_fast.bandits.leaders import index
 from optimist_fast.compiling import Abandoned
 from optimist_fast.learners.kl_ucb import Divergence

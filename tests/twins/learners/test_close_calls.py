@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from optimist_core.algorithms.bandits import UCB1, Elimination, EpsilonGreedy, Greedy
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_fast.bandits.leaders import exceeds, index
 from optimist_fast.learners.kl_ucb import Divergence
 from optimist_fast.simulation import bandit_loop as loop

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from optimist_core.algorithms.ucrl import KLUCRL
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.errors import PlanningError
 from optimist_core.task import Task
 from optimist_fast.sets import kl as fast

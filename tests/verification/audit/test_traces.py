@@ -10,8 +10,8 @@ from optimist import InputError, audit
 from optimist.cli.audit import command
 from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
-from optimist_core.algorithms.ucrl import ColoredUCRL2
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.traces import episodic
 from optimist_verification.claim import Effort, Refuted

@@ -9,9 +9,10 @@ from flint import ctx, fmpq
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.bandits import UCB
 from optimist_core.algorithms.base import Optimistic
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
-from optimist_core.algorithms.ucrl import KLUCRL, UCRL2, UCRL3
+from optimist_core.algorithms.ucrl import UCRL2, UCRL3
 from optimist_core.environments import riverswim
 from optimist_core.environments.grids import torus
 from optimist_core.environments.unit_interval import tilt

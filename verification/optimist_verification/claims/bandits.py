@@ -7,7 +7,7 @@ from optimist_core.algorithms.bandits import (
     Bandit,
 )
 from optimist_core.algorithms.base import Algorithm
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.mdp import MDP
 from optimist_fast.solvers.optimal import solve
 from optimist_verification.claim import Effort, claim, for_all, require

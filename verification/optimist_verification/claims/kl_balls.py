@@ -4,7 +4,7 @@ import numpy as np
 from flint import ctx
 from hypothesis import strategies as st
 
-from optimist_core.algorithms.ucrl import KLUCRL
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.arrays import Floats, Integers
 from optimist_fast.episodic import EpisodicLearner
 from optimist_reference.sets.kl import dual_maximum

@@ -16,7 +16,7 @@ from optimist_core.algorithms.span_bounded import UCCRL
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.arrays import Integers
 from optimist_core.continuous import ContinuousMDP
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.job import Job, Record
 from optimist_core.mdp import MDP
 from optimist_fast.runner import run_factory

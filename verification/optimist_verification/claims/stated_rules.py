@@ -12,7 +12,7 @@ from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.arrays import Integers
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.mdp import MDP
 from optimist_reference.learners import make_learner
 from optimist_reference.loop import Statistics

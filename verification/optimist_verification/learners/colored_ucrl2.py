@@ -5,7 +5,8 @@ from typing import ClassVar
 import numpy as np
 from flint import arb
 
-from optimist_core.algorithms.ucrl import UCRL2, ColoredUCRL2
+from optimist_core.algorithms.coloured import ColoredUCRL2
+from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.colouring import Colouring, exact_colouring
 from optimist_core.environments.grids import torus
 from optimist_core.task import Task

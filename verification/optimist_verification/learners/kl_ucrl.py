@@ -6,7 +6,7 @@ import numpy as np
 from flint import arb, fmpq
 from scipy import special
 
-from optimist_core.algorithms.ucrl import KLUCRL
+from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.arrays import Flags, Integers
 from optimist_core.task import Task
 from optimist_reference.learners.kl_ucrl import constants

@@ -6,7 +6,7 @@ import numpy as np
 from flint import arb
 
 from optimist_core.algorithms.bandits import UCB
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.task import Task
 from optimist_fast.bandits.leaders import index, level
 from optimist_fast.learners import make_rule

@@ -7,7 +7,7 @@ from flint import arb
 
 from optimist_core.algorithms.bandits import UCB1
 from optimist_core.arrays import Floats
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.task import Task
 from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds

@@ -8,7 +8,7 @@ from flint import arb
 
 from optimist_core.algorithms.span_bounded import UCCRL
 from optimist_core.continuous import ContinuousMDP
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.environments.unit_interval import tilt, window
 from optimist_core.job import Job
 from optimist_core.task import Task

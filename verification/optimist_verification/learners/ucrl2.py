@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.arrays import Floats
 from optimist_core.environments import riverswim
-from optimist_core.environments.bandits import bandit
+from optimist_core.environments.examples import bandit
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
 from optimist_fast.solvers.distances import diameters

@@ -1,0 +1,39 @@
+"""Coloured UCRL2."""
+
+from dataclasses import replace
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, InstanceOf
+
+from optimist_core.algorithms.base import Facts, Optimistic
+from optimist_core.colouring import Colouring, exact_colouring
+from optimist_core.mdp import MDP
+from optimist_core.task import Task
+
+
+class ColoredUCRL2(Optimistic):
+    """UCRL2 that is told which pairs behave alike, and pools their samples."""
+
+    name = "colored-ucrl2"
+    sources = ("Ortner, Ryabko, Auer and Munos (2012), Regret Bounds for Restless Markov Bandits",)
+    pools_samples = True
+    colouring: Literal["by-action", "coarsest"] | InstanceOf[Colouring] = "by-action"
+    """A name stands for an exact colouring that is derived from the model."""
+    epsilon: Annotated[float, Field(ge=0, le=2)] = 0
+
+    @classmethod
+    def variants(cls) -> list[Self]:
+        return [cls(), cls(colouring="coarsest", epsilon=0.01)]
+
+    def inform(self, task: Task, mdp: MDP) -> Task:
+        colouring = self.colouring
+        if isinstance(colouring, str):
+            colouring = exact_colouring(mdp, across_actions=colouring == "coarsest")
+        return replace(super().inform(task, mdp), colouring=colouring)
+
+    def model_caveats(self, facts: Facts) -> list[str]:
+        found = super().model_caveats(facts)
+        if isinstance(self.colouring, Colouring):
+            for violation in self.colouring.violations(facts.mdp, self.epsilon)[:1]:
+                found.append(f"the colouring is not valid ({violation}), so no guarantee applies")
+        return found
