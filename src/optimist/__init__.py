@@ -18,9 +18,11 @@ else:
             return importlib.import_module("importlib.metadata").version("optimist")
         if name in ("audit", "gym"):
             return importlib.import_module(f"optimist.{name}")
-        if name != "api" and name in (*__dir__(), "__all__"):
+        if name == "__all__":
+            return __dir__()
+        if name != "api" and name in __dir__():
             return getattr(importlib.import_module("optimist.api"), name)
         raise AttributeError(f"module 'optimist' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return list(importlib.import_module("optimist.api").__all__)
+        return [name for name in dir(importlib.import_module("optimist.api")) if name[0] != "_"]

@@ -1,13 +1,16 @@
 """Questions about a model whose transitions and rewards are known."""
 
+import importlib
 import math
 import os
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar, cast
 
 import numpy as np
 from pydantic import Field, SkipValidation
 
 from optimist.names import make_finite
+from optimist.settings import Engine
 from optimist_core import colouring
 from optimist_core.arrays import Floats
 from optimist_core.errors import InputError, PlanningError
@@ -20,7 +23,7 @@ from optimist_fast.solvers import distances, iteration, optimal, policies, struc
 if TYPE_CHECKING:
     from optimist_verification.exact.checker import ExactSolution
 
-Engine = Literal["fast", "reference"]
+Solver = TypeVar("Solver", bound=Callable[..., object])
 
 Model = Annotated[str | os.PathLike[str] | MDP, SkipValidation]
 """A model, its name or the path of its file."""
@@ -34,11 +37,7 @@ QUICK_WORK = {"fast": 5 * 10**6, "fast in decimals": 10**5, "reference": 2 * 10*
 @checked
 def solve(mdp: Model, engine: Engine = "fast") -> Solution:
     """The optimal gain and bias of each state, a policy that has both, and each action's gap."""
-    if engine == "reference":
-        from optimist_reference.solvers import optimal as reference
-
-        return reference.solve(make_finite(mdp))
-    return optimal.solve(make_finite(mdp))
+    return _twin(optimal.solve, engine)(make_finite(mdp))
 
 
 def solve_exactly(mdp: Model) -> "ExactSolution":
@@ -52,12 +51,7 @@ def solve_exactly(mdp: Model) -> "ExactSolution":
 def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
     """Gain, bias and stationary distribution of actions [S] or action probabilities [S, A]."""
     mdp = make_finite(mdp)
-    probabilities = _action_probabilities(mdp, policy)
-    if engine == "reference":
-        from optimist_reference.solvers import policies as reference
-
-        return reference.evaluate(mdp, probabilities)
-    return policies.evaluate(mdp, probabilities)
+    return _twin(policies.evaluate, engine)(mdp, _action_probabilities(mdp, policy))
 
 
 @checked
@@ -70,21 +64,13 @@ def value_iteration(
         raise InputError(
             f"sweeps × states should be at most {MAX_ITERATE_VALUES:,}, got {sweeps} × {mdp.states}"
         )
-    if engine == "reference":
-        from optimist_reference.solvers import iteration as reference
-
-        return reference.value_iteration(mdp, sweeps)
-    return iteration.value_iteration(mdp, sweeps)
+    return _twin(iteration.value_iteration, engine)(mdp, sweeps)
 
 
 @checked
 def is_communicating(mdp: Model, engine: Engine = "fast") -> bool:
     """Whether every state can reach every other under some policy."""
-    if engine == "reference":
-        from optimist_reference.solvers import structure as reference
-
-        return reference.is_communicating(make_finite(mdp))
-    return structure.is_communicating(make_finite(mdp))
+    return _twin(structure.is_communicating, engine)(make_finite(mdp))
 
 
 def diameter(mdp: Model, engine: Engine = "fast") -> float:
@@ -96,11 +82,7 @@ def diameter(mdp: Model, engine: Engine = "fast") -> float:
 @checked
 def diameters(mdp: Model, engine: Engine = "fast") -> Diameters:
     """The diameter together with the local diameters, at one shortest-path problem per state."""
-    if engine == "reference":
-        from optimist_reference.solvers import distances as reference
-
-        return reference.diameters(make_finite(mdp))
-    return distances.diameters(make_finite(mdp))
+    return _twin(distances.diameters, engine)(make_finite(mdp))
 
 
 def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
@@ -120,11 +102,7 @@ def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
 @checked
 def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
-    if engine == "reference":
-        from optimist_reference.solvers import distances as reference
-
-        return reference.effective_support(make_finite(mdp))
-    return distances.effective_support(make_finite(mdp))
+    return _twin(distances.effective_support, engine)(make_finite(mdp))
 
 
 @checked
@@ -134,6 +112,12 @@ def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colou
     Different actions get different colours, unless `across_actions` is set.
     """
     return colouring.exact_colouring(make_finite(mdp), across_actions)
+
+
+def _twin(fast: Solver, engine: Engine) -> Solver:
+    """The fast solver, or its namesake in the reference, which is slow to import."""
+    module = fast.__module__.replace("optimist_fast", f"optimist_{engine}")
+    return cast(Solver, getattr(importlib.import_module(module), fast.__name__))
 
 
 def _action_probabilities(mdp: MDP, policy: object) -> Floats:

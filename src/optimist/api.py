@@ -1,127 +1,69 @@
-"""The public names."""
+"""The public names. Importing a name as itself tells type checkers that it is exported."""
 
-from optimist import bounds
-from optimist.analysis import (
-    diameter,
-    diameters,
-    effective_support,
-    evaluate,
-    exact_colouring,
-    is_communicating,
-    solve,
-    solve_exactly,
-    value_iteration,
-)
-from optimist.custom.coverage import check_coverage
-from optimist.custom.stepping import Learner
-from optimist.experiments.grids import read_grid
-from optimist.experiments.rerunning import rerun
-from optimist.experiments.run import experiment, run
-from optimist.io.traces import Trace, read_trace
-from optimist.names import make
-from optimist.reporting.result import Result
-from optimist.reporting.results import Results
-from optimist.storage.methods import methods
-from optimist.storage.reading import load
-from optimist_core.algorithms.bandits import (
-    KLUCB,
-    UCB,
-    UCB1,
-    Elimination,
-    EpsilonGreedy,
-    Greedy,
-    Thompson,
-)
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.kl_ucrl import KLUCRL
-from optimist_core.algorithms.posterior import PSRL
-from optimist_core.algorithms.span_bounded import SCAL, UCCRL, SCALPlus
-from optimist_core.algorithms.ucrl import UCRL2, UCRL2B, UCRL3, UCRLMix
-from optimist_core.colouring import Colouring
-from optimist_core.continuous import ContinuousMDP
-from optimist_core.environments import garnet, riverswim
-from optimist_core.environments.examples import (
-    bandit,
-    inventory,
-    secretary,
-    span_example,
-    three_state,
-    two_state,
-)
-from optimist_core.environments.grids import four_room, grid, torus, two_room
-from optimist_core.environments.seeded import lower_bound
-from optimist_core.environments.unit_interval import tilt, window
-from optimist_core.errors import InputError, OptimistError, PlanningError
-from optimist_core.mdp import MDP
-from optimist_core.own_radius import BoxRadius, KLRadius, L1Radius
-from optimist_reference.secretary import secretary_best_cutoff, secretary_choice, secretary_success
-
-__all__ = [
-    "KLUCB",
-    "KLUCRL",
-    "MDP",
-    "PSRL",
-    "SCAL",
-    "UCB",
-    "UCB1",
-    "UCCRL",
-    "UCRL2",
-    "UCRL2B",
-    "UCRL3",
-    "BoxRadius",
-    "ColoredUCRL2",
-    "Colouring",
-    "ContinuousMDP",
-    "Elimination",
-    "EpsilonGreedy",
-    "Greedy",
-    "InputError",
-    "KLRadius",
-    "L1Radius",
-    "Learner",
-    "OptimistError",
-    "PlanningError",
-    "Result",
-    "Results",
-    "SCALPlus",
-    "Thompson",
-    "Trace",
-    "UCRLMix",
-    "bandit",
-    "bounds",
-    "check_coverage",
-    "diameter",
-    "diameters",
-    "effective_support",
-    "evaluate",
-    "exact_colouring",
-    "experiment",
-    "four_room",
-    "garnet",
-    "grid",
-    "inventory",
-    "is_communicating",
-    "load",
-    "lower_bound",
-    "make",
-    "methods",
-    "read_grid",
-    "read_trace",
-    "rerun",
-    "riverswim",
-    "run",
-    "secretary",
-    "secretary_best_cutoff",
-    "secretary_choice",
-    "secretary_success",
-    "solve",
-    "solve_exactly",
-    "span_example",
-    "three_state",
-    "tilt",
-    "torus",
-    "two_room",
-    "two_state",
-    "value_iteration",
-    "window",
-]
+from optimist import bounds as bounds
+from optimist.analysis import diameter as diameter
+from optimist.analysis import diameters as diameters
+from optimist.analysis import effective_support as effective_support
+from optimist.analysis import evaluate as evaluate
+from optimist.analysis import exact_colouring as exact_colouring
+from optimist.analysis import is_communicating as is_communicating
+from optimist.analysis import solve as solve
+from optimist.analysis import solve_exactly as solve_exactly
+from optimist.analysis import value_iteration as value_iteration
+from optimist.custom.coverage import check_coverage as check_coverage
+from optimist.custom.stepping import Learner as Learner
+from optimist.experiments.grids import read_grid as read_grid
+from optimist.experiments.rerunning import rerun as rerun
+from optimist.experiments.run import experiment as experiment
+from optimist.experiments.run import run as run
+from optimist.io.traces import Trace as Trace
+from optimist.io.traces import read_trace as read_trace
+from optimist.names import make as make
+from optimist.reporting.result import Result as Result
+from optimist.reporting.results import Results as Results
+from optimist.storage.methods import methods as methods
+from optimist.storage.reading import load as load
+from optimist_core.algorithms.bandits import KLUCB as KLUCB
+from optimist_core.algorithms.bandits import UCB as UCB
+from optimist_core.algorithms.bandits import UCB1 as UCB1
+from optimist_core.algorithms.bandits import Elimination as Elimination
+from optimist_core.algorithms.bandits import EpsilonGreedy as EpsilonGreedy
+from optimist_core.algorithms.bandits import Greedy as Greedy
+from optimist_core.algorithms.bandits import Thompson as Thompson
+from optimist_core.algorithms.coloured import ColoredUCRL2 as ColoredUCRL2
+from optimist_core.algorithms.kl_ucrl import KLUCRL as KLUCRL
+from optimist_core.algorithms.posterior import PSRL as PSRL
+from optimist_core.algorithms.span_bounded import SCAL as SCAL
+from optimist_core.algorithms.span_bounded import UCCRL as UCCRL
+from optimist_core.algorithms.span_bounded import SCALPlus as SCALPlus
+from optimist_core.algorithms.ucrl import UCRL2 as UCRL2
+from optimist_core.algorithms.ucrl import UCRL2B as UCRL2B
+from optimist_core.algorithms.ucrl import UCRL3 as UCRL3
+from optimist_core.algorithms.ucrl import UCRLMix as UCRLMix
+from optimist_core.colouring import Colouring as Colouring
+from optimist_core.continuous import ContinuousMDP as ContinuousMDP
+from optimist_core.environments import garnet as garnet
+from optimist_core.environments import riverswim as riverswim
+from optimist_core.environments.examples import bandit as bandit
+from optimist_core.environments.examples import inventory as inventory
+from optimist_core.environments.examples import secretary as secretary
+from optimist_core.environments.examples import span_example as span_example
+from optimist_core.environments.examples import three_state as three_state
+from optimist_core.environments.examples import two_state as two_state
+from optimist_core.environments.grids import four_room as four_room
+from optimist_core.environments.grids import grid as grid
+from optimist_core.environments.grids import torus as torus
+from optimist_core.environments.grids import two_room as two_room
+from optimist_core.environments.seeded import lower_bound as lower_bound
+from optimist_core.environments.unit_interval import tilt as tilt
+from optimist_core.environments.unit_interval import window as window
+from optimist_core.errors import InputError as InputError
+from optimist_core.errors import OptimistError as OptimistError
+from optimist_core.errors import PlanningError as PlanningError
+from optimist_core.mdp import MDP as MDP
+from optimist_core.own_radius import BoxRadius as BoxRadius
+from optimist_core.own_radius import KLRadius as KLRadius
+from optimist_core.own_radius import L1Radius as L1Radius
+from optimist_reference.secretary import secretary_best_cutoff as secretary_best_cutoff
+from optimist_reference.secretary import secretary_choice as secretary_choice
+from optimist_reference.secretary import secretary_success as secretary_success

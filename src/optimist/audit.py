@@ -4,7 +4,7 @@ Each function returns a `Report`. docs/audit.md gives the conventions and the li
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -182,16 +182,13 @@ def trace(
     told = 1 if horizon is None else horizon
     task = _task(chosen, shape, delta, told, ends, available, holder, model)
     if isinstance(steps, str | os.PathLike):
-        checked_steps = _from_file(steps, task, model)
+        taken = _from_file(steps, task, model)
     else:
-        checked_steps = Trace.of(task, **_columns(steps))
-    checked_steps = replace(
-        checked_steps, task=replace(task, horizon=horizon or len(checked_steps))
-    )
-    with tqdm(
-        desc="audit", total=len(checked_steps), unit=" steps", unit_scale=True, disable=not progress
-    ) as bar:
-        return audit_trace(chosen, checked_steps, progress=lambda done: bar.update(done - bar.n))
+        taken = _from_columns(steps, task)
+    taken = replace(taken, task=replace(task, horizon=horizon or len(taken)))
+    bar = tqdm(desc="audit", total=len(taken), unit=" steps", unit_scale=True, disable=not progress)
+    with bar:
+        return audit_trace(chosen, taken, progress=lambda done: bar.update(done - bar.n))
 
 
 def _task(
@@ -214,14 +211,14 @@ def _task(
     )
 
 
-def _columns(steps: Any) -> Mapping[str, Any]:
+def _from_columns(steps: Any, task: Task) -> Trace:
     names = ("state", "action", "reward", "episode")
     given = list(steps.keys()) if hasattr(steps, "keys") else []
     if not {*names[:3]} <= {*given}:
         raise InputError(
             f"steps should be a path or have columns state, action and reward, got {steps!r:.60}"
         )
-    return {name: steps[name] for name in names if name in given}
+    return Trace.of(task, **{name: steps[name] for name in names if name in given})
 
 
 def _from_file(path: str | os.PathLike[str], task: Task, model: MDP | None) -> Trace:

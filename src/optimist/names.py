@@ -1,8 +1,12 @@
-"""From text such as ``riverswim:states=6`` to the thing that it names."""
+"""From a name such as ``riverswim:states=6`` to its object, and the labels that results show."""
 
 import os
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from optimist.io.paths import path_and_options
+from optimist.settings import MAX_CASES, require_at_most
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.continuous import ContinuousMDP
@@ -23,7 +27,11 @@ def make(environment: str | os.PathLike[str] | MDP) -> MDP:
     if not isinstance(environment, str):
         raise InputError(f"an environment should be a name, a path or an MDP, got {environment!r}")
     if environment.startswith("gym:"):
-        return _from_gymnasium(environment.removeprefix("gym:"))
+        try:
+            from optimist.gym.models import from_name
+        except ModuleNotFoundError as error:
+            raise InputError(str(error)) from None
+        return from_name(environment.removeprefix("gym:"))
     model: MDP = build("environment", environment, ENVIRONMENTS)
     return model
 
@@ -49,14 +57,6 @@ def model_file(name: object, folder: str | os.PathLike[str] = "") -> tuple[str, 
     return path_and_options(name, folder)
 
 
-def _from_gymnasium(text: str) -> MDP:
-    try:
-        from optimist.gym.models import from_name
-    except ModuleNotFoundError as error:
-        raise InputError(str(error)) from None
-    return from_name(text)
-
-
 def as_algorithm(algorithm: str | Algorithm) -> Algorithm:
     """The built-in algorithm that a name with options describes, or the algorithm given."""
     if isinstance(algorithm, Algorithm):
@@ -66,3 +66,41 @@ def as_algorithm(algorithm: str | Algorithm) -> Algorithm:
             f"an algorithm should be a name or an object such as UCRL3(), got {algorithm!r}"
         )
     return build("algorithm", algorithm, ALGORITHMS)
+
+
+def labelled(
+    kind: str,
+    given: Any,
+    default_label: Callable[[Any], str],
+    convert: Callable[[Any], Any] = lambda item: item,
+) -> dict[str, Any]:
+    """One item, a list or a dictionary, by label. Labels that repeat are numbered."""
+    if isinstance(given, str) or not isinstance(given, Mapping | Sequence):
+        given = [given]
+    if not given:
+        raise InputError(f"{kind} should not be empty")
+    require_at_most(f"the number of {kind}", len(given), MAX_CASES)
+    if isinstance(given, Mapping):
+        return {require_label(label): convert(item) for label, item in given.items()}
+    items: dict[str, Any] = {}
+    for item in map(convert, given):
+        label = stem = " ".join(default_label(item).split())
+        if label in items:
+            numbered = (f"{stem} ({number})" for number in range(2, len(given) + 2))
+            label = next(candidate for candidate in numbered if candidate not in items)
+        items[label] = item
+    return items
+
+
+def require_label(label: object) -> str:
+    """The label, if it is one line of text."""
+    breaks = {"Cc", "Cs", "Zl", "Zp"}
+    text = label if isinstance(label, str) else ""
+    if text.strip() and breaks.isdisjoint(map(unicodedata.category, text)):
+        return text
+    raise InputError(f"a label should be one line of text, got {label!r}")
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as '1 run' or '1,000 runs'."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"

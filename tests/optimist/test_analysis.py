@@ -13,7 +13,7 @@ from numpy.testing import assert_equal
 
 import optimist
 from optimist import InputError, analysis, bounds
-from optimist.cli.solve import command
+from optimist.cli.models import solve as command
 
 OTHER_ARGUMENTS = {"policy": [0] * 6, "sweeps": 2, "algorithm": "ucrl2", "horizon": 10**6}
 OTHER_ARGUMENTS |= {"epsilon": 0.1, "span": 10, "colors": 3}

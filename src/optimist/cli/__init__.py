@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from optimist.cli import audit, coverage, folders, listing, reproduce, run, solve, verify
+from optimist.cli import checks, folders, models, run
 from optimist_core.errors import InputError, OptimistError
 
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -14,17 +14,9 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 @click.group(
     commands=[
-        run.command,
-        solve.command,
-        verify.command,
-        audit.command,
-        listing.command,
-        coverage.command,
-        reproduce.command,
-        folders.table,
-        folders.plot,
-        folders.methods,
-        folders.rerun,
+        *(run.run, run.reproduce, models.solve, models.listing),
+        *(checks.verify, checks.coverage, checks.audit),
+        *(folders.table, folders.plot, folders.methods, folders.rerun),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

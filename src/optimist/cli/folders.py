@@ -13,9 +13,7 @@ folder_argument = click.argument("folder", metavar="DIR")
 
 @click.command()
 @folder_argument
-@click.option(
-    "--format", metavar="markdown|csv|latex|text", default="markdown", help="Of the table."
-)
+@click.option("--format", metavar="markdown|csv|latex|text", default="markdown", help="The format.")
 def table(folder: str, format: Any) -> None:
     """Print the final regrets of a results folder, with their uncertainty."""
     from optimist.storage.reading import load
@@ -64,8 +62,7 @@ def methods(folder: str) -> None:
 @shared.jobs
 @shared.json
 @shared.quiet
-@click.pass_context
-def rerun(context: click.Context, /, as_json: bool, quiet: bool, **options: Any) -> None:
+def rerun(as_json: bool, quiet: bool, **options: Any) -> None:
     """Play part of a results folder again and confirm its numbers.
 
     Exits with 1 if a number differs, and otherwise with 3 if something could not be checked.
@@ -75,4 +72,4 @@ def rerun(context: click.Context, /, as_json: bool, quiet: bool, **options: Any)
     report = rerunning.rerun(**options, progress=not quiet)
     click.echo(json.dumps({"confirmed": report.confirmed, **asdict(report)}) if as_json else report)
     differs = any(case.difference for case in report.comparisons)
-    context.exit(0 if report.confirmed else 1 if differs else 3)
+    click.get_current_context().exit(0 if report.confirmed else 1 if differs else 3)

@@ -1,8 +1,9 @@
-"""`optimist run`."""
+"""`optimist run`, and `optimist reproduce`, which runs one fixed grid."""
 
 import json
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,11 +12,13 @@ from click.core import ParameterSource
 from optimist.cli import shared
 
 if TYPE_CHECKING:
-    from optimist.reporting.result import Result
+    from optimist.reporting.result import Missing, Result
     from optimist.reporting.results import Results
 
+GRID = Path(__file__).with_name("ucrl3-talk.toml")
 
-@click.command("run")
+
+@click.command()
 @click.argument("algorithms", metavar="ALGORITHM...", nargs=-1)
 @click.option(
     "--env",
@@ -38,10 +41,7 @@ if TYPE_CHECKING:
 @click.option("--certify", is_flag=True, help="Bound each plan's shortfall, exactly.")
 @shared.json
 @shared.quiet
-@click.pass_context
-def command(
-    context: click.Context, /, grid: str | None, as_json: bool, quiet: bool, **options: Any
-) -> None:
+def run(grid: str | None, as_json: bool, quiet: bool, **options: Any) -> None:
     """Run algorithms on models and report their regret.
 
     An ALGORITHM is a name with options, such as ucrl3:planner=evi (see `optimist list`), or one of
@@ -50,8 +50,9 @@ def command(
     if grid is not None:
         from optimist.experiments.grids import read_grid
 
+        source = click.get_current_context().get_parameter_source
         for key, value in read_grid(grid).items():
-            if context.get_parameter_source(key) is ParameterSource.DEFAULT or options[key] == ():
+            if source(key) is ParameterSource.DEFAULT or options[key] == ():
                 options[key] = value
     if options["algorithms"] == ():
         raise click.UsageError("Missing argument 'ALGORITHM...'.")
@@ -61,13 +62,37 @@ def command(
     def show(results: "Results") -> None:
         click.echo(json.dumps(_report(results)) if as_json else results.table())
 
-    run_grid(options, show, quiet)
+    _run_grid(options, show, quiet)
 
 
-def run_grid(options: dict[str, Any], show: Callable[["Results"], None], quiet: bool) -> None:
+@click.command()
+@click.option("--out", metavar="DIR", default="ucrl3-talk", help="For the results and the figure.")
+@click.option("--runs", metavar="N", help="Fewer or more runs than the usual number.")
+@shared.jobs
+@shared.scheduler
+@shared.quiet
+def reproduce(out: str, runs: str | None, quiet: bool, **options: Any) -> None:
+    """Run the experiments of the UCRL3 talk, and draw DIR/regret.pdf and DIR/regret.png.
+
+    UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two RiverSwims, a Garnet and two gridworlds. This
+    takes some minutes, and resumes if it is stopped.
+    """
+    from optimist.experiments.grids import read_grid
+
+    options |= read_grid(GRID) | {"out": out} | ({} if runs is None else {"runs": runs})
+
+    def show(results: "Results") -> None:
+        click.echo(results.table("markdown"))
+        if results:
+            results.plot(Path(out, "regret.pdf"), Path(out, "regret.png"), log_y=True)
+
+    _run_grid(options, show, quiet)
+
+
+def _run_grid(options: dict[str, Any], show: Callable[["Results"], None], quiet: bool) -> None:
     """If some runs fail, the others are shown before the error is."""
     from optimist.experiments.run import experiment
-    from optimist.reporting.failures import FailedRunsError
+    from optimist.reporting.results import FailedRunsError
 
     try:
         with shared.notices(quiet):
@@ -81,15 +106,7 @@ def run_grid(options: dict[str, Any], show: Callable[["Results"], None], quiet: 
 def _report(results: "Results") -> dict[str, object]:
     """At the top, an environment, a horizon or a range is null unless all results share it."""
     entries = [_as_json(result) for result in results]
-    missing = [
-        {
-            "label": case.label,
-            "environment": case.environment,
-            "horizon": case.settings.horizon,
-            "reason": case.reason,
-        }
-        for case in results.missing
-    ]
+    missing = [_named(case) | {"reason": case.reason} for case in results.missing]
     asked = [result.settings for result in results] + [case.settings for case in results.missing]
     settings = max(asked, key=lambda settings: settings.runs)
     report = {"environment": None, **settings.model_dump(exclude={"jobs"})}
@@ -99,13 +116,15 @@ def _report(results: "Results") -> dict[str, object]:
     return {**report, "results": entries, "missing": missing}
 
 
+def _named(case: "Result | Missing") -> dict[str, object]:
+    return {"label": case.label, "environment": case.environment, "horizon": case.settings.horizon}
+
+
 def _as_json(result: "Result") -> dict[str, object]:
     pseudo_regret = result.pseudo_regret[:, -1].tolist()
     return {
         "algorithm": str(result.algorithm),
-        "label": result.label,
-        "environment": result.environment,
-        "horizon": result.settings.horizon,
+        **_named(result),
         "optimal_gain": result.optimal_gain,
         "reward_range": result.reward_range,
         "range_advice": result.range_advice,

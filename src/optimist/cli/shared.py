@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -10,12 +11,9 @@ jobs = click.option("--jobs", metavar="N", help="Threads of the fast engine.  [d
 scheduler = click.option(
     "--scheduler", "executor", metavar="ADDRESS", help="Play the runs on this Dask cluster."
 )
-reward_range = click.option(
-    "--reward-range",
-    metavar="LOW HIGH",
-    type=float,
-    nargs=2,
-    help="What learners are told about the rewards.  [default: the model's range]",
+range_option = partial(click.option, "--reward-range", metavar="LOW HIGH", type=float, nargs=2)
+reward_range = range_option(
+    help="What learners are told about the rewards.  [default: the model's range]"
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress.")
 json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -16,7 +16,7 @@ from optimist.cases import Batch, Case
 from optimist.experiments.engines import most_runs_in_a_batch, play, progress_bar
 from optimist.experiments.memory import playing_bytes
 from optimist.experiments.workers import ImportedCode, imported_code, require_same_code
-from optimist.reporting.failures import FailedRunsError, Failure
+from optimist.reporting.results import FailedRunsError, Failure
 from optimist.versions import differences, installed_versions
 from optimist_core.errors import InputError, OptimistError
 from optimist_core.memory import require_memory

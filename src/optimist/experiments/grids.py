@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from optimist.custom.loading import IN_A_FILE
-from optimist.labels import labelled
-from optimist.names import model_file
+from optimist.names import labelled, model_file
 from optimist.settings import require_at_most
 from optimist_core.errors import InputError
 from optimist_core.options import require_known

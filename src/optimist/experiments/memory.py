@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from optimist.cases import MAX_BATCH_BYTES, Case
 from optimist.experiments.engines import engine_for
-from optimist.labels import counted
+from optimist.names import counted
 from optimist_core.memory import require_memory
 
 ALLOWANCE = 450 * 10**6

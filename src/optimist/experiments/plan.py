@@ -12,8 +12,7 @@ from scipy.sparse import csgraph
 from optimist.cases import Case
 from optimist.custom.kinds import try_out
 from optimist.custom.loading import AlgorithmLike, resolve
-from optimist.labels import counted, labelled
-from optimist.names import make
+from optimist.names import counted, labelled, make
 from optimist.reward_ranges import with_range
 from optimist.settings import MAX_CASES, Settings, require_at_most, require_few_states, require_room
 from optimist_core.algorithms.base import Algorithm, Facts

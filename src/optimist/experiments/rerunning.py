@@ -12,8 +12,8 @@ from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike, resolve
 from optimist.experiments.engines import play_here
 from optimist.experiments.plan import Model, plan
-from optimist.reporting.failures import FailedRunsError
 from optimist.reporting.result import Result
+from optimist.reporting.results import FailedRunsError
 from optimist.reward_ranges import ordinary_rewards
 from optimist.storage.manifest import AlgorithmEntry, EnvironmentEntry, fingerprint_of
 from optimist.storage.reading import Folder, rebuilt

@@ -16,9 +16,8 @@ from optimist.experiments.engines import play_here
 from optimist.experiments.memory import require_memory_for
 from optimist.experiments.plan import EnvironmentLike, Ranges, Several, plan
 from optimist.experiments.traces import require_traceable, write_trace
-from optimist.reporting.failures import FailedRunsError
 from optimist.reporting.result import Missing, Result
-from optimist.reporting.results import Results
+from optimist.reporting.results import FailedRunsError, Results
 from optimist.reward_ranges import range_advice
 from optimist.settings import Engine
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,11 +34,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#5
 DASHES = ("-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)), (0, (8, 2)))
 MARKERS = "os^DvPX*<>ph"
 MAX_PANELS, COLUMNS = 36, 3
-UNDATED: dict[str, dict[str, Any]] = {
-    ".pdf": {"CreationDate": None},
-    ".png": {},
-    ".svg": {"Date": None},
-}
+UNDATED: Any = {".pdf": {"CreationDate": None}, ".png": {}, ".svg": {"Date": None}}
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 9,
@@ -51,6 +46,7 @@ STYLE: Any = {
     "svg.hashsalt": "optimist",
     "text.usetex": False,
 }
+LEGEND: Any = {"handlelength": 3.5, "frameon": False}
 
 
 class Look(NamedTuple):
@@ -60,16 +56,11 @@ class Look(NamedTuple):
 
 
 def plot(
-    groups: Groups,
-    paths: Sequence[str | os.PathLike[str]],
-    log_x: bool,
-    log_y: bool,
-    band: Band,
-    bounds: bool,
+    groups: Groups, paths: Sequence[Path], log_x: bool, log_y: bool, band: Band, bounds: bool
 ) -> Figure:
     require_known("band", band, BANDS)
     for path in paths:
-        require_known("figure format", Path(path).suffix.lower(), UNDATED)
+        require_known("figure format", path.suffix.lower(), UNDATED)
     require_at_most("the number of environments in a figure", len(groups), MAX_PANELS)
     looks = _looks(groups)
     with matplotlib.rc_context(STYLE):
@@ -87,7 +78,7 @@ def plot(
             _label(axes, environment, results)
         _legends(figure, legend, len(looks))
         for path in paths:
-            _save(figure, Path(path))
+            _save(figure, path)
     return figure
 
 
@@ -130,10 +121,8 @@ def _visible(axes: Axes, times: Integers) -> Flags:
 
 
 def _bound(axes: Axes, result: Result, look: Look) -> dict[str, Artist]:
-    if result.mdp is None:
-        return {}
-    bound = proven(result.algorithm, result.mdp, result.times, result.settings.delta)
-    if bound is None:
+    mdp, delta = result.mdp, result.settings.delta
+    if mdp is None or (bound := proven(result.algorithm, mdp, result.times, delta)) is None:
         return {}
     style: Any = look.style | {"linestyle": (0, (1, 2)), "markerfacecolor": look.style["color"]}
     values = np.where(_visible(axes, result.times), bound.values, np.nan)
@@ -157,19 +146,13 @@ def _legends(figure: Figure, entries: dict[str, Artist], curves: int) -> None:
         if not part:
             continue
         texts = [_wrapped(text, letters - 8) for text, _ in part]
-        legend = figure.legend(
-            [handle for _, handle in part],
-            texts,
-            loc=place,
-            ncols=max(1, letters // (max(map(len, texts)) + 9)),
-            handlelength=3.5,
-            frameon=False,
-        )
+        columns = max(1, letters // (max(map(len, texts)) + 9))
+        handles = [handle for _, handle in part]
+        legend = figure.legend(handles, texts, loc=place, ncols=columns, **LEGEND)
         for text in legend.get_texts():
             text.set_parse_math(False)
-        figure.set_figheight(
-            figure.get_figheight() + legend.get_window_extent().height / figure.dpi
-        )
+        height = legend.get_window_extent().height / figure.dpi
+        figure.set_figheight(figure.get_figheight() + height)
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -1,15 +1,17 @@
-"""What `experiment` and `load` return."""
+"""What `experiment` and `load` return, and the error that holds it if some runs failed."""
 
+import itertools
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.tables import WRITERS, Format, by_environment
-from optimist_core.errors import InputError
+from optimist_core.errors import InputError, PlanningError
 from optimist_core.options import require_known
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from optimist.reporting.figures import Band
+
+MAX_LISTED_RUNS = 10
 
 
 class Results:
@@ -58,25 +62,22 @@ class Results:
         import pandas as pd
 
         self._name_the_missing()
-        environments = list(self.by_environment())
-        labels = list(dict.fromkeys(result.label for result in self))
+        environments = pd.Index(list(self.by_environment()))
+        labels = pd.Index([result.label for result in self]).unique()
 
-        def repeated(label: str, choices: list[str], result: Result) -> object:
-            codes = np.full(result.regret.size, choices.index(label))
-            return pd.Categorical.from_codes(codes, pd.Index(choices))
-
-        parts = [
-            {
-                "environment": repeated(result.environment, environments, result),
-                "algorithm": repeated(result.label, labels, result),
+        def rows(result: Result) -> pd.DataFrame:
+            size = result.regret.size
+            columns = {
+                "environment": pd.Categorical([result.environment], environments).repeat(size),
+                "algorithm": pd.Categorical([result.label], labels).repeat(size),
                 "run": np.repeat(result.run_indices, len(result.times)),
                 "time": np.tile(result.times, len(result.regret)),
                 "regret": result.regret.ravel(),
                 "pseudo_regret": result.pseudo_regret.ravel(),
             }
-            for result in self
-        ]
-        return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+            return pd.DataFrame(columns)
+
+        return pd.concat(map(rows, self), ignore_index=True)
 
     def table(self, format: Format = "text") -> str:
         """The regret at the horizon, with its uncertainty."""
@@ -99,15 +100,54 @@ class Results:
         from optimist.reporting.figures import plot
 
         self._name_the_missing()
-        panels = {self._title(label): group for label, group in self.by_environment().items()}
-        return plot(panels, paths, log_x, log_y, band, bounds)
-
-    def _title(self, environment: str) -> str:
-        absent = [case.label for case in self.missing if case.environment == environment]
-        return f"{environment} (no result for {', '.join(absent)})" if absent else environment
+        panels = {}
+        for label, group in self.by_environment().items():
+            absent = ", ".join(case.label for case in self.missing if case.environment == label)
+            panels[f"{label} (no result for {absent})" if absent else label] = group
+        return plot(panels, list(map(Path, paths)), log_x, log_y, band, bounds)
 
     def _name_the_missing(self) -> None:
         if not self._results:
             raise InputError("there is no finished run to show")
         for case in self.missing:
             logging.getLogger(__name__).warning("%s", case)
+
+
+class Failure(NamedTuple):
+    """A run whose planner failed. It stops no other run, and is reported when all have ended."""
+
+    environment: str
+    algorithm: str
+    run: int
+    reason: str
+
+
+class FailedRunsError(PlanningError):
+    """`failures` lists the runs that failed, and `results` holds all the others."""
+
+    results: Results
+
+    def __init__(self, failures: Sequence[Failure]) -> None:
+        self.failures = tuple(sorted(failures))
+        super().__init__(self.failures)
+
+    def by_case(self) -> dict[tuple[str, str], str]:
+        """What happened, by the labels of the environment and the algorithm."""
+        groups = itertools.groupby(self.failures, lambda one: (one.environment, one.algorithm))
+        return {labels: _described(list(failures)) for labels, failures in groups}
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{algorithm} on {environment}: {described}"
+            for (environment, algorithm), described in self.by_case().items()
+        )
+
+
+def _described(failures: Sequence[Failure]) -> str:
+    first, unlisted = failures[0], len(failures) - MAX_LISTED_RUNS
+    if len(failures) == 1:
+        return f"run {first.run} failed ({first.reason})"
+    listed = ", ".join(str(failure.run) for failure in failures[:MAX_LISTED_RUNS])
+    more = f" and {unlisted:,} more" if unlisted > 0 else ""
+    same = all(failure.reason == first.reason for failure in failures)
+    return f"runs {listed}{more} failed ({'' if same else f'run {first.run}: '}{first.reason})"

@@ -9,7 +9,7 @@ from typing import Literal
 
 from tabulate import tabulate
 
-from optimist.labels import counted
+from optimist.names import counted
 from optimist.reporting.result import Missing, Result
 from optimist.reward_ranges import shown
 from optimist_core.rounding import upper_bound_text
@@ -62,18 +62,13 @@ def regret_table(environment: str, results: Sequence[Result]) -> str:
         f"reward range {shown(results[0].reward_range)}, horizon {settings.horizon:,}, "
         f"{runs}, seed {settings.seed}, delta {settings.delta:g}, {settings.engine} engine"
     )
-    table = tabulate(
-        [_row(result) for result in results],
-        HEADERS,
-        disable_numparse=True,
-        colalign=("left", "right", "right", "right", "right"),
-    )
+    alignment = ("left", "right", "right", "right", "right")
+    table = tabulate(map(_row, results), HEADERS, disable_numparse=True, colalign=alignment)
     notes = [f"{result.label}: {note}" for result in results for note in _notes(result)]
     if advice := results[0].range_advice:
         notes.append(f"Note: {advice}.")
-    return "\n".join(
-        [title, "", table, "", NO_INTERVAL if settings.runs == 1 else INTERVALS, *notes]
-    )
+    method = NO_INTERVAL if settings.runs == 1 else INTERVALS
+    return "\n".join([title, "", table, "", method, *notes])
 
 
 def as_markdown(cases: Cases) -> str:
@@ -93,32 +88,19 @@ def as_latex(cases: Cases) -> str:
     def escape(text: str) -> str:
         return text.translate(LATEX_ESCAPES)
 
-    def number(text: str) -> str:
-        return re.sub(r"-(?=\d)", "$-$", text)
-
-    def line(entries: Sequence[str]) -> str:
-        return " & ".join(entries) + r" \\"
-
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{''.join(side[0] for side in PAPER_ALIGNMENT)}}}",
-            r"\toprule",
-            line([escape(header) for header in PAPER_HEADERS]),
-            r"\midrule",
-            *map(line, _paper_rows(cases, escape, number)),
-            r"\bottomrule",
-            r"\end{tabular}",
-            *(rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cases)),
-        ]
-    )
+    rows = _paper_rows(cases, escape, lambda number: re.sub(r"-(?=\d)", "$-$", number))
+    head, *body = (" & ".join(row) + r" \\" for row in [list(map(escape, PAPER_HEADERS)), *rows])
+    begin = rf"\begin{{tabular}}{{{''.join(side[0] for side in PAPER_ALIGNMENT)}}}"
+    table = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    notes = [rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cases)]
+    return "\n".join(table + notes)
 
 
 def as_csv(cases: Cases) -> str:
     """Numbers have all their digits. Text that a spreadsheet would run gets a leading '."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, CSV_COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(map(_csv_row, cases))
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows([CSV_COLUMNS, *map(_csv_row, cases)])
     return text.getvalue().removesuffix("\n")
 
 
@@ -139,45 +121,32 @@ def by_environment(cases: Cases) -> dict[str, list[Result]]:
     return groups
 
 
-def _csv_row(case: Result | Missing) -> dict[str, object]:
+def _csv_row(case: Result | Missing) -> list[object]:
     def inert(text: str) -> str:
         # After a semicolon too, where a spreadsheet with other regional settings starts a field.
         return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
 
-    named = {
-        "environment": inert(case.environment),
-        "horizon": case.settings.horizon,
-        "algorithm": inert(case.label),
-    }
+    named = [inert(case.environment), case.settings.horizon, inert(case.label)]
     if isinstance(case, Missing):
-        return {**named, "runs": 0, "notes": inert(case.reason)}
+        return [*named, 0, *[None] * 4, inert(case.reason), None, None]
+    regret, pseudo = (float(values[:, -1].mean()) for values in (case.regret, case.pseudo_regret))
     low, high = case.regret_interval() or (None, None)
-    pseudo_regret = float(case.pseudo_regret[:, -1].mean())
-    return {
-        **named,
-        "runs": case.settings.runs,
-        "mean_regret": float(case.regret[:, -1].mean()),
-        "mean_regret_95_low": low,
-        "mean_regret_95_high": high,
-        "mean_pseudo_regret": None if math.isnan(pseudo_regret) else pseudo_regret,
-        "notes": inert("; ".join(filter(None, [*_notes(case), case.range_advice]))),
-        "reward_range_low": case.reward_range[0],
-        "reward_range_high": case.reward_range[1],
-    }
+    figures = [case.settings.runs, regret, low, high, None if math.isnan(pseudo) else pseudo]
+    notes = "; ".join(filter(None, [*_notes(case), case.range_advice]))
+    return [*named, *figures, inert(notes), *case.reward_range]
 
 
 def _paper_rows(
     cases: Cases, text: Callable[[str], str], number: Callable[[str], str]
 ) -> list[list[str]]:
-    def figures(case: Result | Missing) -> list[str]:
-        if isinstance(case, Missing):
-            return ["0", "-", "-"]
-        return [f"{case.settings.runs:,}", *map(number, _row(case)[1:3])]
-
-    return [
-        [text(case.environment), f"{case.settings.horizon:,}", text(case.label), *figures(case)]
-        for case in cases
-    ]
+    rows = []
+    for case in cases:
+        figures = ["0", "-", "-"]
+        if isinstance(case, Result):
+            figures = [f"{case.settings.runs:,}", *map(number, _row(case)[1:3])]
+        horizon = f"{case.settings.horizon:,}"
+        rows.append([text(case.environment), horizon, text(case.label), *figures])
+    return rows
 
 
 def _paper_notes(cases: Cases) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from optimist.cases import Case
-from optimist.labels import require_label
+from optimist.names import require_label
 from optimist.settings import Engine, Settings
 from optimist.storage.fingerprints import Reach, fingerprint
 from optimist.storage.models import as_arrays, model_hash

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from optimist.custom.learners import OwnLearner
-from optimist.labels import counted
+from optimist.names import counted
 from optimist.reporting.result import CONFIDENCE, Result
 from optimist.reporting.results import Results
 from optimist.reporting.tables import NO_INTERVAL, range_notes

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from optimist.cases import Batch, blank, bytes_per_run
-from optimist.labels import counted
+from optimist.names import counted
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import Results
 from optimist.settings import MAX_RESULT_NUMBERS, require_at_most, require_room

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from optimist import analysis, names
-from optimist.cli.solve import command
+from optimist.cli.models import solve as command
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 

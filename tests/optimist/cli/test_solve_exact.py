@@ -5,12 +5,12 @@ import pytest
 from click.testing import CliRunner
 
 from optimist.analysis import solve_exactly
-from optimist.cli import solve as cli
+from optimist.cli import models, solution
 from optimist_core.errors import InputError
 
 
 def solve(*arguments):
-    return CliRunner().invoke(cli.command, [*arguments, "--exact"], catch_exceptions=False).stdout
+    return CliRunner().invoke(models.solve, [*arguments, "--exact"], catch_exceptions=False).stdout
 
 
 def test_json_has_fractions_beside_the_floats():
@@ -37,7 +37,7 @@ def test_text_does_not_round_a_whole_number(tmp_path):
 
 
 def test_a_very_long_fraction_is_written_out():
-    assert cli._fraction(Fraction(1, 10**5000)) == "1/1" + "0" * 5000
+    assert solution._fraction(Fraction(1, 10**5000)) == "1/1" + "0" * 5000
 
 
 def test_bad_input_is_refused():

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 from optimist import InputError, bounds
-from optimist.cli import reproduce
+from optimist.cli import run as run_commands
 from optimist.experiments.grids import read_grid
 from optimist.experiments.plan import plan
 from optimist.experiments.run import experiment
@@ -127,16 +127,16 @@ def test_bad_input(results):
 
 
 def test_the_talk_is_a_valid_grid():
-    cases = plan(**read_grid(reproduce.GRID), jobs=1)
+    cases = plan(**read_grid(run_commands.GRID), jobs=1)
     assert [case.job.mdp.states for case in cases[::5]] == [6, 25, 100, 20, 55]
     assert {case.label for case in cases} == {"UCRL3", "UCRL2", "KL-UCRL", "UCRL2B", "PSRL"}
 
 
 def test_reproduce_then_plot(shell, monkeypatch):
-    settings = reproduce.GRID.read_text().partition("[algorithms]")[0]
+    settings = run_commands.GRID.read_text().partition("[algorithms]")[0]
     small = "algorithms = ['ucrl2']\nenvironments = ['riverswim']\nhorizon = 99"
     Path("small.toml").write_text(settings + small)
-    monkeypatch.setattr(reproduce, "GRID", "small.toml")
+    monkeypatch.setattr(run_commands, "GRID", "small.toml")
     assert shell("reproduce --runs 2 --quiet") == shell("table ucrl3-talk")
     shell("plot ucrl3-talk again.png --log-y")
     assert Path("again.png").read_bytes() == Path("ucrl3-talk/regret.png").read_bytes()

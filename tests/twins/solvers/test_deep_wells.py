@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import optimist
 from optimist import MDP, PlanningError, bounds
-from optimist.cli.solve import command
+from optimist.cli.models import solve as command
 from optimist_fast.solvers import elimination, many_digits
 from optimist_fast.solvers.scaled import Scaled
 from optimist_verification.claims.exact import tangled_model

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import optimist
 from optimist import InputError, audit
-from optimist.cli.audit import command
+from optimist.cli.checks import audit as command
 from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Optimistic
 from optimist_core.algorithms.coloured import ColoredUCRL2

@@ -1,14 +1,44 @@
-"""`optimist list`."""
+"""The commands that describe what there is, and run nothing: `solve` and `list`."""
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from optimist.cli import shared
+
+
+@click.command()
+@click.argument("env")
+@click.option("--engine", metavar="fast|reference", default="fast", help="Which twin solves.")
+@click.option(
+    "--policy",
+    help="Also evaluate this policy: an action's label per state, as in 1,1,0 or stay,move, "
+    "or action probabilities, as in 0.5:0.5,0:1,1:0. A single entry stands for every state.",
+)
+@click.option("--iterates", metavar="N", help="Also show N sweeps of value iteration.")
+@click.option(
+    "--diameter/--no-diameter",
+    default=None,
+    help="Compute the diameters, at one shortest-path problem per state.  [default: if quick]",
+)
+@shared.range_option(help="The range that a learner is told. It does not change the solution.")
+@click.option("--exact", is_flag=True, help="Also solve in fractions, and check the proof.")
+@shared.json
+def solve(env: str, reward_range: tuple[float, float] | None, as_json: bool, **asked: Any) -> None:
+    """Find the optimal gain, bias and policy of a model, and its diameter.
+
+    ENV is a name with options, such as riverswim:states=6. See `optimist list`.
+    """
+    from optimist.cli import solution
+
+    report = solution.report_on(env, reward_range, **asked)
+    click.echo(solution.as_json(report) if as_json else solution.as_text(report))
+
 
 @click.command("list")
-def command() -> None:
+def listing() -> None:
     """List the algorithms and environments, with their options."""
     from optimist_core.algorithms import ALGORITHMS
     from optimist_core.environments import ENVIRONMENTS
@@ -24,17 +54,16 @@ def _section(title: str, constructors: Mapping[str, Callable[..., object]]) -> N
     for name, constructor in constructors.items():
         summary = (inspect.getdoc(constructor) or "").partition("\n")[0]
         click.echo(f"  {name:{width}}  {summary}")
-        options = [_option(parameter) for parameter in _parameters(constructor)]
-        if options:
+        if options := _options(constructor):
             click.echo(f"  {'':{width}}    {'  '.join(options)}")
     click.echo()
 
 
-def _parameters(constructor: Callable[..., object]) -> list[inspect.Parameter]:
+def _options(constructor: Callable[..., object]) -> list[str]:
     if hasattr(constructor, "model_rebuild"):
         constructor.model_rebuild()  # pydantic writes the signature when it first builds a class
     listed = inspect.signature(constructor).parameters.values()
-    return [parameter for parameter in listed if parameter.kind != parameter.VAR_KEYWORD]
+    return [_option(parameter) for parameter in listed if parameter.kind != parameter.VAR_KEYWORD]
 
 
 def _option(parameter: inspect.Parameter) -> str:
