@@ -39,7 +39,7 @@ class Listing(NamedTuple):
         """The same listing with only the chosen outcomes."""
         if chosen.dtype == bool and chosen.all():
             return self
-        columns = self.pair, self.next_state, self.probability, self.reward
+        columns: list[Any] = [self.pair, self.next_state, self.probability, self.reward]
         return Listing(*self[:3], *(column[chosen] for column in columns))
 
     def name_of(self, pair: int | np.integer) -> str:
