@@ -9,7 +9,7 @@ import pytest
 from optimist_core.errors import InputError
 from optimist_reference.secretary import secretary_best_cutoff, secretary_choice, secretary_success
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import secretary
+from optimist_verification.claims import exact
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,6 @@ def test_bad_input_is_refused(function, arguments, message):
     ],
 )
 def test_the_claim_rejects_a_planted_fault(monkeypatch, name, fault, message):
-    monkeypatch.setattr(secretary, name, fault)
+    monkeypatch.setattr(exact, name, fault)
     with pytest.raises(Refuted, match=message):
-        secretary.all_orders.check(Effort())
+        exact.all_orders.check(Effort())

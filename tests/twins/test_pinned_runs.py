@@ -23,7 +23,7 @@ def fingerprint(algorithm, environment):
     run = run_factory(job).start(0, traced=True)
     record = run.finish()
     digest = hashlib.sha256(steps_of(job, run.trace).astype("<f8").tobytes()).hexdigest()[:12]
-    return f"reward {record.reward[-1]:.3f}, {record.episodes} episodes, steps {digest}"
+    return round(float(record.reward[-1]), 3), record.episodes, digest
 
 
 @pytest.mark.parametrize("algorithm", variants_of(Episodic), ids=str)

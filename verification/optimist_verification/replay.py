@@ -54,7 +54,7 @@ def log_run(job: Job, index: int = 0) -> Log:
         time: Episode(
             models_of(learner),
             plan_of(learner),
-            noise_bound(learner, learner.plan.values),
+            noise_bound(learner.plan.values),
             planner.extras.astype(np.int64) if isinstance(planner, noss.Noss) else None,
         )
         for time in run.episodes()

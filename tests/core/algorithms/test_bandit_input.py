@@ -5,8 +5,8 @@ import pytest
 
 import optimist
 from optimist.names import as_algorithm
-from optimist_core.algorithms.bandits import MAX_ARMS
-from optimist_verification.differential.bandits import bandit_variants
+from optimist_core.algorithms.bandits import MAX_ARMS, Bandit
+from optimist_verification.subjects import variants_of
 
 
 def caveats(algorithm, mdp):
@@ -60,7 +60,7 @@ def test_a_bad_option_is_refused(algorithm, message):
         as_algorithm(algorithm)
 
 
-@pytest.mark.parametrize("algorithm", bandit_variants(), ids=str)
+@pytest.mark.parametrize("algorithm", variants_of(Bandit), ids=str)
 def test_several_states_are_refused(algorithm):
     with pytest.raises(optimist.InputError, match="needs one state, got 6"):
         optimist.run(algorithm, "riverswim")

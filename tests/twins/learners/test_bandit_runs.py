@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 import optimist
-from optimist_core.algorithms.bandits import KLUCB, UCB, UCB1, EpsilonGreedy, Greedy
+from optimist_core.algorithms.bandits import KLUCB, UCB, UCB1, Bandit, EpsilonGreedy, Greedy
 from optimist_core.environments.examples import bandit
 from optimist_fast.bandits.leaders import index
 from optimist_fast.compiling import Abandoned
@@ -17,10 +17,10 @@ from optimist_fast.runner import run_factory
 from optimist_reference.learners import make_learner
 from optimist_verification.claim import for_all
 from optimist_verification.claims.agreement import same_trajectory
-from optimist_verification.differential.bandits import bandit_variants, fast_trace
-from optimist_verification.subjects import unscored_job
+from optimist_verification.differential.bandits import fast_trace
+from optimist_verification.subjects import unscored_job, variants_of
 
-every_rule = pytest.mark.parametrize("algorithm", bandit_variants(), ids=str)
+every_rule = pytest.mark.parametrize("algorithm", variants_of(Bandit), ids=str)
 
 PINNED = {
     "ucb": ([32, 279, 689], 45.0),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import optimist
-from optimist_verification.coverage.paths import ever_rejected
+from optimist_verification.coverage.exact import ever_rejected
 from optimist_verification.learners.kl_ucrl import DELTA, kl_ucrl_miss
 from optimist_verification.learners.ucrl2b import ucrl2b_miss
 

@@ -13,7 +13,7 @@ from optimist_reference.sets import kl, kl_program
 from optimist_reference.sets.kl_program import KLProgram
 from optimist_reference.sets.program import solve
 from optimist_verification.claim import Refuted
-from optimist_verification.claims.kl_balls import certify
+from optimist_verification.claims.certificates import certify_kl
 from optimist_verification.differential.conversion import run_at
 from optimist_verification.differential.episodic import fast_maxima
 from optimist_verification.differential.strategies import Snapshot
@@ -79,7 +79,7 @@ def test_lopsided_balls_against_arb(counts, radius):
     learner, table = one_ball(counts, radius)
     for values in ([0, 1, 2, 3], [0, 1, 2, 2], [0, 2, 2, 2 + 1e-12], [5, 0, 5 - 1e-9, 1]):
         values = np.array(values, dtype=float)
-        assert certify(learner, table, values, fast_maxima(learner, values)) == 1
+        assert certify_kl(learner, table, values, fast_maxima(learner, values)) == 1
 
 
 @pytest.mark.parametrize("wrong", [lambda right: 0.7, lambda x: x - 1e-12, lambda x: x + 1e-11])
@@ -88,7 +88,7 @@ def test_the_certificate_rejects_the_centre_and_small_errors(wrong):
     maxima = fast_maxima(learner, values)
     maxima[0, 0] = wrong(maxima[0, 0])
     with pytest.raises(Refuted):
-        certify(learner, table, values, maxima)
+        certify_kl(learner, table, values, maxima)
 
 
 @pytest.mark.parametrize("factor", [0.999, 1.001])

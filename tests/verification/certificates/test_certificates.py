@@ -21,11 +21,16 @@ from optimist_core.mdp import MDP
 from optimist_core.rounding import upper_bound_text
 from optimist_core.task import PlanningRules, Task
 from optimist_fast.simulation.episodic_runs import RunFactory
-from optimist_verification.certificates import certified_episodes, certify_run, sets
+from optimist_verification.certificates import (
+    certified_episodes,
+    certify_run,
+    certify_snapshot,
+    samples_of,
+    sets,
+)
 from optimist_verification.certificates.numbers import BITS, rational
 from optimist_verification.certificates.occupancy import optimistic_gain
 from optimist_verification.certificates.plans import Checker
-from optimist_verification.certificates.snapshots import certify_snapshot, samples_of
 from optimist_verification.claim import Refuted
 from optimist_verification.claims.certificates import LATEST, require_same_gain
 from optimist_verification.differential.strategies import Snapshot

@@ -11,7 +11,7 @@ from optimist_reference.learners import colored_ucrl2, scal, ucrl2, ucrl3
 from optimist_reference.planners import evi, noss, scopt
 from optimist_reference.sets import box, l1
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import agreement, learning, simulation
+from optimist_verification.claims import agreement, simulation, theorems
 from optimist_verification.learners import uccrl
 from optimist_verification.learners.base import Evidence
 from optimist_verification.learners.colored_ucrl2 import colours_help
@@ -125,10 +125,10 @@ def test_the_independence_check_notices_a_reused_byte(monkeypatch):
 
 
 def test_the_learning_checks_notice_a_learner_that_does_not_learn(monkeypatch):
-    monkeypatch.setattr(learning, "variants_of", lambda family: [optimist.UCRL2()])
+    monkeypatch.setattr(theorems, "variants_of", lambda family: [optimist.UCRL2()])
     monkeypatch.setattr(optimist.UCRL2, "growth", 1e6)  # keeps its first policies
     with pytest.raises(Refuted, match="grows as"):
-        learning.sublinear.check(Effort())
+        theorems.sublinear.check(Effort())
 
 
 def test_the_colour_check_notices_a_learner_that_ignores_its_colours(monkeypatch):

@@ -19,7 +19,7 @@ from optimist_reference import bounds
 from optimist_reference.learners import ucrl3
 from optimist_verification import learners
 from optimist_verification.claim import Effort, Refuted
-from optimist_verification.claims import corrections, model_theorems, theorems
+from optimist_verification.claims import corrections, theorems
 from optimist_verification.subjects import unscored_job
 
 learners.discover()
@@ -47,13 +47,13 @@ FAULTS = [
     (learners.ucb.ucb_regret, ucb, "Hoeffding", lambda **_: MEAN_ALONE),
     (learners.ucb1.ucb1_regret, ucb1, "Hoeffding", lambda **_: Hoeffding(40.0, 1)),
     (learners.ucrl2.ucrl2_regret, ucrl2, "Radii", never_sure),
-    (model_theorems.inequalities, *altered(model_theorems, "diameters", shorter)),
-    (model_theorems.inequalities, *altered(model_theorems, "effective_support", lambda L: L * 1.5)),
+    (theorems.inequalities, *altered(theorems, "diameters", shorter)),
+    (theorems.inequalities, *altered(theorems, "effective_support", lambda L: L * 1.5)),
     (
-        model_theorems.inequalities,
-        *altered(model_theorems, "diameters", lambda found: replace(found, local=2 * found.local)),
+        theorems.inequalities,
+        *altered(theorems, "diameters", lambda found: replace(found, local=2 * found.local)),
     ),
-    (model_theorems.invariance, *altered(model_theorems, "solve", one_state_favoured)),
+    (theorems.invariance, *altered(theorems, "solve", one_state_favoured)),
     (learners.ucrl3.sub_gaussian_sides, ucrl3, "g_underline", ucrl3.g),
     (learners.ucrl3.sub_gaussian_sides, ucrl3, "g", lambda p: p * (1 - p)),
     (learners.ucrl3.no_floor, learners.ucrl3, "DELTA", 0.5),

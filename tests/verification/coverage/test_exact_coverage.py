@@ -18,8 +18,7 @@ from optimist_verification.claim import Effort, Refuted
 from optimist_verification.coverage import claims
 from optimist_verification.coverage import exact as misses
 from optimist_verification.coverage.claims import sets_to_check, union_bound
-from optimist_verification.coverage.exact import Probe, bandit_miss, bandit_task
-from optimist_verification.coverage.paths import ever_outside
+from optimist_verification.coverage.exact import Probe, bandit_miss, bandit_task, ever_outside
 from optimist_verification.learners import elimination as elimination_evidence
 from optimist_verification.subjects import variants_of
 

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from optimist_core.algorithms import ALGORITHMS
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
 from optimist_core.job import Job, Record
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
 from optimist_reference.planners.evi import Plan, PlausibleModels
 from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
-from optimist_verification.certificates.samples import Tally
+from optimist_verification.certificates.samples import Pair, Sample, Tally
 from optimist_verification.claim import Refuted
-from optimist_verification.differential.conversion import models_of, plan_of
+from optimist_verification.differential.conversion import models_of, plan_of, run_at
+from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.learners import evidence_for
 
 MAX_ENTRIES = 10**7
@@ -82,3 +86,23 @@ def certified_episodes(run: Run) -> Iterator[Episode]:
         except Refuted as fault:
             raise Refuted(f"{job.algorithm}, episode at step {time}: {fault}") from None
         yield Episode(time, models, plan, certificate)
+
+
+def samples_of(snapshot: Snapshot) -> dict[Pair, Sample]:
+    return {
+        (s, a): Sample(
+            {x: count for x, count in enumerate(snapshot.counts[s, a].tolist()) if count},
+            rational(snapshot.reward_mean[s, a]),
+            rational(snapshot.reward_variance[s, a]),
+        )
+        for s, a in np.argwhere(snapshot.task.available).tolist()
+    }
+
+
+def certify_snapshot(algorithm: Algorithm, snapshot: Snapshot) -> Episode:
+    """Certify a plan made from given statistics, which reaches counts that no short run does."""
+    run = run_at(algorithm, snapshot)
+    time = next(run.episodes())
+    models, plan, samples = models_of(run.learner), plan_of(run.learner), samples_of(snapshot)
+    certificate = Checker(algorithm, snapshot.task).certify(samples, time, models, plan)
+    return Episode(time, models, plan, certificate)

@@ -5,7 +5,6 @@ Maximise Σ m·r̃ over q ≥ 0 of total mass 1, with as much flow into each sta
 q/m in the pair's set. Multiplied through by m, that last condition is convex in q.
 """
 
-from functools import singledispatch
 from typing import Any
 
 import cvxpy as cp
@@ -32,34 +31,22 @@ def optimistic_gain(rewards: Floats, sets: object, available: Flags) -> float:
     return float(program.value)
 
 
-@singledispatch
 def scaled_constraints(sets: object, available: Flags, q: Any, m: Any) -> list[Any]:
     """That each row of q/m lies in its pair's set. `sets` is in the reference's form."""
+    match sets:
+        case Points():
+            return [q == cp.diag(m) @ sets.law[available]]
+        case Boxes():
+            return [q >= cp.diag(m) @ sets.low[available], q <= cp.diag(m) @ sets.high[available]]
+        case L1Balls():
+            added = cp.Variable(q.shape, nonneg=True)
+            within = 2 * cp.sum(added, axis=1) <= cp.multiply(m, sets.radius[available])
+            return [q <= cp.diag(m) @ sets.centre[available] + added, within]
+        case KLBalls():
+            p, radius = sets.centre[available], sets.radius[available]
+            return [
+                cp.sum(cp.rel_entr(m[i] * p[i, seen], q[i, seen])) <= m[i] * radius[i]
+                for i in np.flatnonzero(np.isfinite(radius))
+                for seen in [np.flatnonzero(p[i])]
+            ]
     raise NotImplementedError(type(sets))
-
-
-@scaled_constraints.register
-def _points(sets: Points, available: Flags, q: Any, m: Any) -> list[Any]:
-    return [q == cp.diag(m) @ sets.law[available]]
-
-
-@scaled_constraints.register
-def _boxes(sets: Boxes, available: Flags, q: Any, m: Any) -> list[Any]:
-    return [q >= cp.diag(m) @ sets.low[available], q <= cp.diag(m) @ sets.high[available]]
-
-
-@scaled_constraints.register
-def _l1_balls(sets: L1Balls, available: Flags, q: Any, m: Any) -> list[Any]:
-    added = cp.Variable(q.shape, nonneg=True)
-    within = 2 * cp.sum(added, axis=1) <= cp.multiply(m, sets.radius[available])
-    return [q <= cp.diag(m) @ sets.centre[available] + added, within]
-
-
-@scaled_constraints.register
-def _kl_balls(sets: KLBalls, available: Flags, q: Any, m: Any) -> list[Any]:
-    centre, radius = sets.centre[available], sets.radius[available]
-    return [
-        cp.sum(cp.rel_entr(m[pair] * centre[pair, seen], q[pair, seen])) <= m[pair] * radius[pair]
-        for pair in np.flatnonzero(np.isfinite(radius))
-        for seen in [np.flatnonzero(centre[pair])]
-    ]

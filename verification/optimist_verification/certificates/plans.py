@@ -1,6 +1,7 @@
 """Check one plan. docs/certificates.md proves that the brackets below mean what they say."""
 
 from collections.abc import Mapping
+from operator import sub
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,11 +96,8 @@ class Checker:
             for pair, sample in samples.items():
                 row = {name: table[pair] for name, table in tables.items()}
                 row["reward"] = rewards[pair]
-                inputs = (
-                    sample,
-                    self.definition.depends_on_time and time,
-                    [x.tobytes() for x in row.values()],
-                )
+                when = self.definition.depends_on_time and time
+                inputs = sample, when, [x.tobytes() for x in row.values()]
                 if inputs != self._inputs.get(pair):
                     try:
                         self.choices[pair] = self._admit_pair(pair, sample, time, row)
@@ -164,9 +162,8 @@ class Checker:
         least_value, slack = values.best - values.span, {}
         for pair, score in scores.items():
             half = (score.high - self.choices[pair].reward - least_value) / 2
-            slack[pair] = max(
-                NOSS_GUARD, min(kappa_per_successor * len(samples[pair].counts), half)
-            )
+            kappa = kappa_per_successor * len(samples[pair].counts)
+            slack[pair] = max(NOSS_GUARD, min(kappa, half))
         return slack
 
 
@@ -181,7 +178,5 @@ def _truncated(backed_up: list[fmpq], span: fmpq) -> list[fmpq]:
 
 
 def _range_of_increments(backed_up: list[Bracket], values: Values) -> Bracket:
-    pairs = list(zip(backed_up, values.of, strict=True))
-    return Bracket(
-        min(new.low - old for new, old in pairs), max(new.high - old for new, old in pairs)
-    )
+    low, high = zip(*backed_up, strict=True)
+    return Bracket(min(map(sub, low, values.of)), max(map(sub, high, values.of)))

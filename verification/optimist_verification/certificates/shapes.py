@@ -6,11 +6,12 @@ for that kind, and returns that set with rational limits.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
 
+from optimist_core.task import Task
 from optimist_verification.certificates import sets
 from optimist_verification.certificates.numbers import rational
 from optimist_verification.certificates.samples import Sample
@@ -23,10 +24,6 @@ form an interval that holds the estimate."""
 
 TIGHT = fmpq(1, 2**40)
 """How far outside a limit may lie, as a share of it. An end below 1 counts as 1 for this."""
-
-
-class Shape(Protocol):
-    def admit(self, row: Row, sample: Sample) -> sets.Laws: ...
 
 
 def within(estimate: fmpq, radius: arb) -> Excludes:
@@ -95,3 +92,40 @@ def _require_law(what: str, computed: Any, law: sets.Law) -> None:
     expected[list(law)] = [float(mass) for mass in law.values()]
     close = np.abs(computed - expected).max() <= 2.0**-50
     require(close, f"{what} is not the one that the counts give")
+
+
+Sets = tuple[Excludes, Ball | Intervals | OneLaw]
+"""The mean rewards and the laws."""
+
+
+class Definition(NamedTuple):
+    """A learner's sets for a pair's sample and the time, in Arb and calling neither twin.
+    docs/certificates.md says how to add one."""
+
+    sets: Callable[[Sample, int], Sets]
+    depends_on_time: bool = False
+    span: fmpq | None = None
+    """ScOpt's bound c, for rewards on the scale [0, 1]."""
+    noss: bool = False
+    bonus: bool = False
+    """If so, every pair has sets, visited or not, and rewards are not cut off at 1."""
+
+
+def sizes(task: Task) -> tuple[int, int, arb]:
+    """S, A and δ."""
+    return task.states, task.actions, arb(task.delta)
+
+
+def l1_sets(sample: Sample, reward_square: arb, l1_square: arb, slack: arb | int = 0) -> Sets:
+    """From n times the square of each radius."""
+    reward, l1 = (slack + (square / sample.n).sqrt() for square in (reward_square, l1_square))
+    return within(sample.mean, reward), Ball(sets.L1Ball, l1)
+
+
+def bernstein_sets(sample: Sample, weight: arb, floor: arb) -> Sets:
+    """Every interval has the radius √(weight·variance) + floor."""
+
+    def around(mean: fmpq, variance: fmpq) -> Excludes:
+        return within(mean, (weight * variance).sqrt() + floor)
+
+    return around(sample.mean, sample.variance), Intervals(lambda p: around(p, p * (1 - p)))

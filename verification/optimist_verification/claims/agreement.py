@@ -1,7 +1,9 @@
 """The twins agree, part by part and on whole runs."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from itertools import product, starmap
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -14,17 +16,10 @@ from optimist_core.task import PlanningRules
 from optimist_reference import runner as reference
 from optimist_reference.planners.noss import HandedOverPlan
 from optimist_verification.claim import Effort, claim, for_all, require_close
-from optimist_verification.differential import bookkeeping
+from optimist_verification.differential import bookkeeping, strategies
 from optimist_verification.differential import episodic as differential
 from optimist_verification.differential.bandits import fast_trace
-from optimist_verification.differential.strategies import (
-    Snapshot,
-    Tables,
-    deltas,
-    model_tables,
-    snapshots,
-    value_vectors,
-)
+from optimist_verification.differential.strategies import Snapshot, Tables, deltas, snapshots
 from optimist_verification.replay import log_run, replay, steps_of
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -42,7 +37,8 @@ short_rules = st.builds(
 @st.composite
 def sweeps_over_a_snapshot(draw: st.DrawFn) -> tuple[Snapshot, list[Floats]]:
     snapshot = draw(snapshots(max_states=16))
-    return snapshot, draw(st.lists(value_vectors(snapshot.task.states), min_size=1, max_size=3))
+    vectors = strategies.value_vectors(snapshot.task.states)
+    return snapshot, draw(st.lists(vectors, min_size=1, max_size=3))
 
 
 @claim("The twins compute the same radii and intervals", "tested")
@@ -57,32 +53,30 @@ def sets(effort: Effort) -> str:
     return f"{len(variants)} variants, {cases} count tables, counts from 0 to 1e12; to 1e-11"
 
 
-def _one_per_algorithm() -> list[Optimistic]:
-    return list({variant.name: variant for variant in variants_of(Optimistic)}.values())
+def _for_each(
+    algorithms: Iterable[Algorithm], check: Callable[..., object], size: int, seed: int, *parts: Any
+) -> int:
+    """Search with each algorithm in turn, drawing the check's other arguments from `parts`."""
+    return sum(
+        for_all(st.tuples(st.just(algorithm), *parts), lambda case: check(*case), size, seed + step)
+        for step, algorithm in enumerate(algorithms)
+    )
 
 
 @claim("Greedy inner maxima equal those of cvxpy", "tested")
 def inner_maxima(effort: Effort) -> str:
-    cases = sum(
-        for_all(
-            st.tuples(st.just(algorithm), sweeps_over_a_snapshot()),
-            lambda case: differential.same_inner_maxima(case[0], *case[1]),
-            effort.size(25, 600),
-            effort.seed + offset,
-        )
-        for offset, algorithm in enumerate(_one_per_algorithm())
-    )
+    def check(algorithm: Algorithm, case: tuple[Snapshot, list[Floats]]) -> None:
+        differential.same_inner_maxima(algorithm, *case)
+
+    learners = {variant.name: variant for variant in variants_of(Optimistic)}.values()
+    cases = _for_each(learners, check, effort.size(25, 600), effort.seed, sweeps_over_a_snapshot())
     return f"{cases} families of sets on 1 to 16 states, tied values included"
 
 
 @claim("NOSS selects the same supports in both twins", "tested")
 def supports(effort: Effort) -> str:
-    cases = for_all(
-        sweeps_over_a_snapshot(),
-        lambda case: differential.same_supports(*case),
-        effort.size(100, 3000),
-        effort.seed,
-    )
+    sweeps, size = sweeps_over_a_snapshot(), effort.size(100, 3000)
+    cases = for_all(sweeps, lambda case: differential.same_supports(*case), size, effort.seed)
     return f"{cases} families of boxes on 1 to 16 states, over up to 3 sweeps"
 
 
@@ -90,22 +84,14 @@ def supports(effort: Effort) -> str:
 def plans(effort: Effort) -> str:
     endings: Counter[str] = Counter()
 
-    def check(case: tuple[Algorithm, Snapshot, PlanningRules]) -> None:
-        algorithm, snapshot, rules = case
+    def check(algorithm: Algorithm, snapshot: Snapshot, rules: PlanningRules) -> None:
         plan = differential.same_plan(algorithm, snapshot.with_rules(rules))
         endings["gave up"] += plan is None
         endings["damped"] += plan is not None and plan.sweeps > rules.damp_after + 1
         endings["handed over"] += isinstance(plan, HandedOverPlan)
 
-    cases = sum(
-        for_all(
-            st.tuples(st.just(algorithm), snapshots(), short_rules),
-            check,
-            effort.size(30, 600),
-            effort.seed + offset,
-        )
-        for offset, algorithm in enumerate(variants_of(Episodic))
-    )
+    size = effort.size(30, 600)
+    cases = _for_each(variants_of(Episodic), check, size, effort.seed, snapshots(), short_rules)
     tally = ", ".join(f"{count} {ending}" for ending, count in endings.items())
     return f"{cases} problems on 1 to 7 states, with short sweep limits ({tally})"
 
@@ -114,24 +100,16 @@ def plans(effort: Effort) -> str:
 def replays(effort: Effort) -> str:
     horizon, episodes = effort.size(1500, 10_000), 0
 
-    def check(case: tuple[Episodic, Tables, float, bool]) -> None:
+    def check(algorithm: Episodic, tables: Tables, delta: float, known_rewards: bool) -> None:
         nonlocal episodes
-        algorithm, tables, delta, known_rewards = case
         algorithm = algorithm.model_copy(update={"known_rewards": known_rewards})
         log = log_run(unscored_job(algorithm, tables.mdp(), horizon, effort.seed, delta))
         replay(log)
         bookkeeping.require_stated_episodes(log.job, log.outcomes, list(log.episodes))
         episodes += len(log.episodes)
 
-    runs = sum(
-        for_all(
-            st.tuples(st.just(algorithm), model_tables(), deltas, st.booleans()),
-            check,
-            effort.size(6, 100),
-            effort.seed + offset,
-        )
-        for offset, algorithm in enumerate(variants_of(Episodic))
-    )
+    parts = strategies.model_tables(), deltas, st.booleans()
+    runs = _for_each(variants_of(Episodic), check, effort.size(6, 100), effort.seed, *parts)
     return f"{runs} runs of {horizon:,} steps on generated models, {episodes:,} episodes"
 
 

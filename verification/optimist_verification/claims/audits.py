@@ -5,11 +5,11 @@ from optimist_core.algorithms.base import Algorithm, Optimistic
 from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.environments import garnet, riverswim
 from optimist_core.mdp import MDP
-from optimist_fast.runner import run_factory
 from optimist_verification.audit.findings import Report
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.audit.traces.verdict import audit_trace
 from optimist_verification.claim import Effort, claim, require
+from optimist_verification.differential.bandits import fast_trace
 from optimist_verification.replay import steps_of
 from optimist_verification.subjects import unscored_job, variants_of
 
@@ -18,9 +18,7 @@ STEPS = 30_000
 
 def audit_run(player: Algorithm, named: Algorithm, mdp: MDP, seed: int) -> Report:
     job = unscored_job(player, mdp, STEPS, seed)
-    run = run_factory(job).start(0, traced=True)
-    run.finish()
-    state, action, reward, _ = steps_of(job, run.trace).T
+    state, action, reward, _ = steps_of(job, fast_trace(job)).T
     return audit_trace(named, Trace.of(job.task, state, action, reward), explain=False)
 
 

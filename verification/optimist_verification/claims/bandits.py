@@ -1,11 +1,11 @@
 """The bandit rules: the twins agree, the intervals cover, and regret fades where it should."""
 
+from itertools import product
+
 import numpy as np
 from hypothesis import strategies as st
 
-from optimist_core.algorithms.bandits import (
-    Bandit,
-)
+from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.environments.examples import bandit
 from optimist_core.mdp import MDP
@@ -66,12 +66,8 @@ def indices(effort: Effort) -> str:
 @claim("One seed gives one bandit trajectory in both twins", "tested")
 def trajectories(effort: Effort) -> str:
     horizon, seeds = effort.size(600, 10_000), range(effort.size(1, 3))
-    jobs = [
-        unscored_job(algorithm, mdp, horizon, seed, delta=0.5)
-        for algorithm in compared_rules()
-        for mdp in awkward_bandits()
-        for seed in seeds
-    ]
+    cases = product(compared_rules(), awkward_bandits(), seeds)
+    jobs = [unscored_job(rule, mdp, horizon, seed, delta=0.5) for rule, mdp, seed in cases]
     for job in jobs:
         same_trajectory(job)
     return f"{len(jobs)} runs of {horizon:,} steps, with ties and an unavailable arm; fixed seeds"

@@ -17,23 +17,16 @@ from optimist_verification.claim import Effort, claim, require, require_close
 def lower_bound_constant(effort: Effort) -> str:
     size, horizon = (10, 10, 20), 2000
     family = [lower_bound(*size, horizon, seed) for seed in range(3)]
-    regret = horizon * solve(family[0]).gain[0] - min(
-        _first_action_earns(m, horizon) for m in family
-    )
-    ours, quoted = (
-        bounds.unavoidable_regret(*size, horizon),
-        0.015 * np.sqrt(np.prod(size) * horizon),
-    )
+    fixed = [MDP(m.transitions[:: m.actions], m.rewards[:, :1], start=m.start) for m in family]
+    earned = min(value_iteration(mdp, horizon).values[-1, mdp.start] for mdp in fixed)
+    regret = horizon * solve(family[0]).gain[0] - earned
+    ours = bounds.unavoidable_regret(*size, horizon)
+    quoted = 0.015 * np.sqrt(np.prod(size) * horizon)
     require(ours < regret < quoted, f"always playing action 0 has regret {regret}")
     return (
         f"S = A = 10, D = 20, T = {horizon:,}: always playing action 0 has expected regret at most "
         f"{regret:.1f}, below {quoted:.1f}; our bound is {ours:.1f}"
     )
-
-
-def _first_action_earns(mdp: MDP, horizon: int) -> float:
-    fixed = MDP(mdp.transitions[:: mdp.actions], mdp.rewards[:, :1])
-    return float(value_iteration(fixed, horizon).values[-1, mdp.start])
 
 
 @claim("Correction: an aperiodic optimal policy does not make value iteration converge", "computed")

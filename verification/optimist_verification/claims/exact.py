@@ -1,6 +1,8 @@
-"""Known models, solved in fractions."""
+"""Known models and the secretary problem, solved in fractions."""
 
 from fractions import Fraction
+from itertools import permutations
+from math import factorial
 
 import numpy as np
 
@@ -8,9 +10,10 @@ from optimist_core.arrays import Floats
 from optimist_core.environments import ENVIRONMENTS
 from optimist_core.mdp import MDP
 from optimist_fast.solvers import distances, optimal, policies
+from optimist_reference.secretary import secretary_best_cutoff, secretary_choice, secretary_success
 from optimist_reference.solvers import optimal as reference_optimal
 from optimist_reference.solvers import policies as reference_policies
-from optimist_verification.claim import Effort, claim, require_close
+from optimist_verification.claim import Effort, claim, require, require_close
 from optimist_verification.exact.checker import ExactSolution
 from optimist_verification.exact.search import solve_exactly
 
@@ -101,3 +104,24 @@ def huge_rewards(effort: Effort) -> str:
     for _ in range(count):
         require_undisturbed(penalised_model(generator))
     return f"{count} random models of up to 6 states, with rewards of size 1e6 to 1e40 in places"
+
+
+def require_formulas(n: int) -> None:
+    """The secretary formulas equal a count over all orders of the candidates."""
+    wins = [
+        sum(order[secretary_choice(order, cutoff)] == n - 1 for order in permutations(range(n)))
+        for cutoff in range(n)
+    ]
+    for cutoff, count in enumerate(wins):
+        counted, formula = Fraction(count, factorial(n)), secretary_success(n, cutoff)
+        require(counted == formula, f"n = {n}, cut-off {cutoff}: counted {counted}, not {formula}")
+    best, named = wins.index(max(wins)), secretary_best_cutoff(n)
+    require(best == named, f"n = {n}: the best cut-off is {best}, not {named}")
+
+
+@claim("The secretary rule's success and best cut-off are exact", "computed")
+def all_orders(effort: Effort) -> str:
+    largest = effort.size(6, 8)
+    for n in range(1, largest + 1):
+        require_formulas(n)
+    return f"every cut-off on every order of 1 to {largest} candidates, in exact fractions"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -16,10 +16,8 @@ from optimist_reference.solvers import iteration as reference_iteration
 from optimist_reference.solvers import optimal as reference_optimal
 from optimist_reference.solvers import policies as reference_policies
 from optimist_reference.solvers import structure as reference_structure
-from optimist_verification.claim import Effort, claim, for_all, require, require_close
+from optimist_verification.claim import Case, Effort, claim, for_all, require, require_close
 from optimist_verification.differential.strategies import Tables, availability, model_tables
-
-Case = TypeVar("Case")
 
 
 @st.composite
@@ -33,9 +31,8 @@ def awkward_tables(draw: st.DrawFn, max_states: int = 6, rarest: float = 1e-4) -
     states, rng = len(available), np.random.default_rng(draw(st.integers(0, 2**32)))
     weights = np.zeros((*available.shape, states))
     for state, action in np.ndindex(available.shape):
-        following = (
-            [state] if rng.random() < 0.25 else rng.integers(states, size=rng.integers(1, 4))
-        )
+        stays = rng.random() < 0.25
+        following = [state] if stays else rng.integers(states, size=rng.integers(1, 4))
         weights[state, action, following] = rng.choice([1, 1, 2, 3, rarest], len(following))
     scale, offset = draw(st.sampled_from([(1, 0), (1e-9, 0), (1e9, -2e9)]))
     rewards = offset + scale * rng.choice([0, 0.1, 0.2, 0.3, 1], available.shape)
@@ -61,92 +58,86 @@ def with_policies(draw: st.DrawFn) -> tuple[Tables, Floats]:
     return tables, weights / weights.sum(axis=1, keepdims=True)
 
 
-@claim("known models: the twins' optimal gains agree to 1e-12, and the policy earns it", "tested")
-def optimal_gain(effort: Effort) -> str:
-    def check(tables: Tables) -> None:
-        mdp = tables.mdp()
-        fast, gain = optimal.solve(mdp), reference_optimal.solve(mdp).gain
-        _require_same_gain("gain", mdp, fast.gain, gain)
-        earned = reference_policies.evaluate(mdp, np.eye(mdp.actions)[fast.policy]).gain
-        _require_same_gain("gain of the policy", mdp, earned, gain)
+def _searched(
+    cases: st.SearchStrategy[Case], quick: int
+) -> Callable[[Callable[[Case], None]], Callable[[Effort], str]]:
+    """Turns a check of one case into a search through many, and ten times as many in full."""
 
-    return _search(model_tables() | awkward_tables(), check, effort, 100)
+    def search(check: Callable[[Case], None], effort: Effort) -> str:
+        passed = for_all(cases, check, effort.size(quick, 10 * quick), effort.seed)
+        return f"{passed} generated models"
+
+    return lambda check: partial(search, check)
+
+
+@claim("known models: the twins' optimal gains agree to 1e-12, and the policy earns it", "tested")
+@_searched(model_tables() | awkward_tables(), quick=100)
+def optimal_gain(tables: Tables) -> None:
+    mdp = tables.mdp()
+    fast, gain = optimal.solve(mdp), reference_optimal.solve(mdp).gain
+    _require_same_gain("gain", mdp, fast.gain, gain)
+    earned = reference_policies.evaluate(mdp, np.eye(mdp.actions)[fast.policy]).gain
+    _require_same_gain("gain of the policy", mdp, earned, gain)
 
 
 @claim(
     "known models: the twins' optimal bias and gaps agree, and the policy has that bias", "tested"
 )
-def optimal_bias(effort: Effort) -> str:
-    def check(tables: Tables) -> None:
-        mdp = tables.mdp()
-        fast, reference = optimal.solve(mdp), reference_optimal.solve(mdp)
-        slack = _bias_slack(mdp, reference.bias)
-        require_close("bias", fast.bias, reference.bias, slack)
-        require_close("gaps", fast.gaps, reference.gaps, slack)
-        played = fast.gaps[np.arange(mdp.states), fast.policy]
-        require(not played.any() and fast.gaps.min() == 0, f"gaps are {fast.gaps.tolist()}")
-        earned = reference_policies.evaluate(mdp, np.eye(mdp.actions)[fast.policy]).bias
-        require_close("bias of the policy", earned, reference.bias, slack)
-
-    return _search(awkward_tables() | tied_tables(), check, effort, 150)
+@_searched(awkward_tables() | tied_tables(), quick=150)
+def optimal_bias(tables: Tables) -> None:
+    mdp = tables.mdp()
+    fast, reference = optimal.solve(mdp), reference_optimal.solve(mdp)
+    slack = _bias_slack(mdp, reference.bias)
+    require_close("bias", fast.bias, reference.bias, slack)
+    require_close("gaps", fast.gaps, reference.gaps, slack)
+    played = fast.gaps[np.arange(mdp.states), fast.policy]
+    require(not played.any() and fast.gaps.min() == 0, f"gaps are {fast.gaps.tolist()}")
+    earned = reference_policies.evaluate(mdp, np.eye(mdp.actions)[fast.policy]).bias
+    require_close("bias of the policy", earned, reference.bias, slack)
 
 
 @claim("known models: the reference's gain and bias are the best of all policies", "tested")
-def every_policy(effort: Effort) -> str:
-    def check(tables: Tables) -> None:
-        mdp = tables.mdp()
-        solution = reference_optimal.solve(mdp)
-        gain, bias = reference_policies.best_of_all_policies(mdp)
-        _require_same_gain("gain", mdp, solution.gain, gain)
-        require_close("bias", solution.bias, bias, _bias_slack(mdp, bias))
-
-    return _search(awkward_tables(max_states=4) | tied_tables(max_states=4), check, effort, 80)
+@_searched(awkward_tables(max_states=4) | tied_tables(max_states=4), quick=80)
+def every_policy(tables: Tables) -> None:
+    mdp = tables.mdp()
+    solution = reference_optimal.solve(mdp)
+    gain, bias = reference_policies.best_of_all_policies(mdp)
+    _require_same_gain("gain", mdp, solution.gain, gain)
+    require_close("bias", solution.bias, bias, _bias_slack(mdp, bias))
 
 
 @claim("known models: the twins agree on a policy's gain, bias and stationary law", "tested")
-def given_policy(effort: Effort) -> str:
-    def check(case: tuple[Tables, Floats]) -> None:
-        mdp, policy = case[0].mdp(), case[1]
-        fast, reference = policies.evaluate(mdp, policy), reference_policies.evaluate(mdp, policy)
-        _require_same_gain("gain", mdp, fast.gain, reference.gain)
-        require_close("bias", fast.bias, reference.bias, _bias_slack(mdp, reference.bias))
-        require_close("stationary", fast.stationary, reference.stationary, 1e-12)
-
-    return _search(with_policies(), check, effort, 150)
+@_searched(with_policies(), quick=150)
+def given_policy(case: tuple[Tables, Floats]) -> None:
+    mdp, policy = case[0].mdp(), case[1]
+    fast, reference = policies.evaluate(mdp, policy), reference_policies.evaluate(mdp, policy)
+    _require_same_gain("gain", mdp, fast.gain, reference.gain)
+    require_close("bias", fast.bias, reference.bias, _bias_slack(mdp, reference.bias))
+    require_close("stationary", fast.stationary, reference.stationary, 1e-12)
 
 
 @claim("known models: the twins agree on diameters, support and communication", "tested")
-def travel(effort: Effort) -> str:
-    def check(tables: Tables) -> None:
-        mdp = tables.mdp()
-        fast, reference = distances.diameters(mdp), reference_distances.diameters(mdp)
-        require_close("diameter", fast.overall, reference.overall, relative=1e-10)
-        require_close("local diameters", fast.local, reference.local, relative=1e-10)
-        support = reference_distances.effective_support(mdp)
-        require_close("effective support", distances.effective_support(mdp), support, 1e-12)
-        for twin in (structure, reference_structure):
-            require_close("communicating", twin.is_communicating(mdp), np.isfinite(fast.overall))
-
-    return _search(model_tables() | awkward_tables(), check, effort, 60)
+@_searched(model_tables() | awkward_tables(), quick=60)
+def travel(tables: Tables) -> None:
+    mdp = tables.mdp()
+    fast, reference = distances.diameters(mdp), reference_distances.diameters(mdp)
+    require_close("diameter", fast.overall, reference.overall, relative=1e-10)
+    require_close("local diameters", fast.local, reference.local, relative=1e-10)
+    support = reference_distances.effective_support(mdp)
+    require_close("effective support", distances.effective_support(mdp), support, 1e-12)
+    for twin in (structure, reference_structure):
+        require_close("communicating", twin.is_communicating(mdp), np.isfinite(fast.overall))
 
 
 @claim("known models: the twins' value iterates agree, and bracket the optimal gain", "tested")
-def iterates(effort: Effort) -> str:
-    def check(tables: Tables) -> None:
-        mdp = tables.mdp()
-        fast, slack = iteration.value_iteration(mdp, 12), 1e-12 * abs(mdp.rewards).max()
-        reference = reference_iteration.value_iteration(mdp, 12)
-        require_close("iterates", fast.values, reference.values, slack)
-        (low, high), gain = fast.gain_bounds, optimal.solve(mdp).gain
-        require_close("gain within the bounds", gain.clip(low, high), gain, slack)
-
-    return _search(awkward_tables(), check, effort, 60)
-
-
-def _search(
-    cases: st.SearchStrategy[Case], check: Callable[[Case], None], effort: Effort, quick: int
-) -> str:
-    return f"{for_all(cases, check, effort.size(quick, 10 * quick), effort.seed)} generated models"
+@_searched(awkward_tables(), quick=60)
+def iterates(tables: Tables) -> None:
+    mdp = tables.mdp()
+    fast, slack = iteration.value_iteration(mdp, 12), 1e-12 * abs(mdp.rewards).max()
+    reference = reference_iteration.value_iteration(mdp, 12)
+    require_close("iterates", fast.values, reference.values, slack)
+    (low, high), gain = fast.gain_bounds, optimal.solve(mdp).gain
+    require_close("gain within the bounds", gain.clip(low, high), gain, slack)
 
 
 def _width(mdp: MDP) -> float:

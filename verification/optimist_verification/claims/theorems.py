@@ -1,4 +1,4 @@
-"""Published theorems, put to the test on runs. A pass is evidence, and no proof."""
+"""Published theorems, tested on runs and on generated models. A pass is evidence, and no proof."""
 
 import math
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -19,21 +20,25 @@ from optimist_core.mdp import MDP
 from optimist_core.task import PlanningRules
 from optimist_fast.runner import run_factory
 from optimist_fast.simulation.episodic_runs import Run, RunFactory
-from optimist_fast.solvers.distances import diameters
+from optimist_fast.solvers.distances import diameters, effective_support
 from optimist_fast.solvers.optimal import solve
+from optimist_fast.solvers.structure import is_communicating
 from optimist_reference import bounds
 from optimist_verification.certificates import Episode, certified_episodes
 from optimist_verification.certificates.plans import Checker
-from optimist_verification.claim import Effort, claim, require, require_close
+from optimist_verification.claim import Effort, claim, for_all, require, require_close
 from optimist_verification.coverage.binomial import clopper_pearson
 from optimist_verification.coverage.sampled import RISK
+from optimist_verification.differential.strategies import Tables, model_tables
 from optimist_verification.learners import evidence_for
-from optimist_verification.sets.protocol import contains
+from optimist_verification.sets import contains
 from optimist_verification.subjects import unscored_job, variants_of
 
 DELTA = 0.05
 CONFIDENCE = f"{1 - RISK:.1%} confidence"
 ROUNDING = 1e-9
+GROWTH = 100
+"""Regret is compared at two horizons that differ by this factor."""
 
 
 def covered_episodes(job: Job) -> Iterator[Episode]:
@@ -96,9 +101,7 @@ def require_rarely_above(regret: Floats, bound: Floats, delta: float) -> float:
     """`regret` is [runs, times]. Returns the largest share of the bound that a run reached."""
     breaches = int(np.any(regret > bound, axis=1).sum())
     rate = clopper_pearson(breaches, len(regret), RISK)[1]
-    require(
-        rate <= delta, f"{breaches} of {len(regret)} runs broke the bound: a rate of {rate:.3f}"
-    )
+    require(rate <= delta, f"{breaches} of {len(regret)} runs broke the bound: rate {rate:.3f}")
     return float(np.max(regret / bound))
 
 
@@ -168,9 +171,8 @@ def optimistic_span(effort: Effort) -> str:
 def episode_count(effort: Effort) -> str:
     horizons, variants = (12, 1000, effort.size(10**6, 10**8)), variants_of(Episodic)
     jobs = [unscored_job(*case, effort.seed) for case in product(variants, models(), horizons)]
-    share = max(
-        share_of_episode_bound(job, RunFactory(job).start(0).finish().episodes) for job in jobs
-    )
+    counts = (RunFactory(job).start(0).finish().episodes for job in jobs)
+    share = max(map(share_of_episode_bound, jobs, counts))
     return (
         f"{len(variants)} variants x {len(models())} models, T from 12 to {horizons[-1]:,}; base 2 "
         f"under the doubling rule; at most {share:.0%} of the bound"
@@ -185,10 +187,8 @@ def unavoidable_regret(effort: Effort) -> str:
     S, A, D = size
     seeds = np.random.default_rng(effort.seed).integers(2**32, size=runs).tolist()
     family = [(mdp, solve(mdp)) for mdp in (lower_bound(*size, horizon, seed) for seed in seeds)]
-    bound, span = (
-        0.015 * math.sqrt(D / 4 * (S // 2) * ((A - 1) // 2) * horizon),
-        max(one.bias_span for _, one in family),
-    )
+    bound = 0.015 * math.sqrt(D / 4 * (S // 2) * ((A - 1) // 2) * horizon)
+    span = max(solution.bias_span for _, solution in family)
     require_published(bounds.unavoidable_regret(*size, horizon), bound)
     least = np.inf
     for algorithm in variants_of(Episodic):
@@ -204,4 +204,83 @@ def unavoidable_regret(effort: Effort) -> str:
     return (
         f"S = A = 10, D = 20, T = {horizon:,}, {runs} runs of each episodic learner that is told "
         f"no colours ({CONFIDENCE} each): bound {bound:.1f}, least mean pseudo-regret {least:.0f}"
+    )
+
+
+@claim("Theorem: the bias span and local diameters are at most D, and L <= K - 1", "tested")
+def inequalities(effort: Effort) -> str:
+    shares = []
+
+    def check(tables: Tables) -> None:
+        mdp = tables.mdp()
+        successors = np.count_nonzero(tables.transitions, axis=2)
+        excess = (effective_support(mdp) - (successors - 1))[mdp.available].max()
+        require(excess <= ROUNDING, f"an effective support is {excess} above K - 1")
+        if is_communicating(mdp):
+            found, span = diameters(mdp), solve(mdp).bias_span / np.ptp(mdp.reward_range)
+            share_of_diameter("a local diameter", found.local.max(), found.overall)
+            shares.append(share_of_diameter("the bias span", span, found.overall))
+
+    cases = for_all(model_tables(), check, effort.size(60, 3000), effort.seed)
+    return (
+        f"{cases} models on 1 to 5 states, {len(shares)} of them communicating; the bias span "
+        f"reaches {max(shares):.0%} of D"
+    )
+
+
+@st.composite
+def _disguises(draw: st.DrawFn) -> tuple[Tables, list[int], float, float]:
+    tables = draw(model_tables())
+    order = draw(st.permutations(range(len(tables.available))))
+    scale = draw(st.sampled_from([1e-6, 0.3, 1, 1e6]))
+    return tables, list(order), scale, scale * draw(st.integers(-5, 5))
+
+
+@claim("Theorem: optimal values follow a relabelling of states and a change of units", "tested")
+def invariance(effort: Effort) -> str:
+    def check(case: tuple[Tables, list[int], float, float]) -> None:
+        tables, order, scale, shift = case
+        mdp = tables.mdp()
+        disguised = MDP(
+            tables.transitions[order][..., order],
+            scale * tables.rewards[order] + shift,
+            available=tables.available[order],
+        )
+        before, after = solve(mdp), solve(disguised)
+        error = ROUNDING * (1 + before.bias_span)
+        require_close("gain", (after.gain - shift) / scale, before.gain[order], ROUNDING)
+        require_close("bias", after.bias / scale, before.bias[order], error)
+        local = diameters(disguised).local, diameters(mdp).local[order]
+        require_close("local diameter", *local, relative=ROUNDING)
+
+    cases = for_all(_disguises(), check, effort.size(40, 2000), effort.seed)
+    return f"gain, bias and local diameters of {cases} models, scales from 1e-6 to 1e6; to 1e-9"
+
+
+def pseudo_regret(algorithm: Algorithm, mdp: MDP, times: list[int], effort: Effort) -> Floats:
+    """[runs, times]."""
+    records = play(algorithm, mdp, times, range(effort.size(4, 30)), effort.seed)
+    return np.array([record.pseudo_regret for record in records])
+
+
+def require_sublinear(algorithm: object, early: float, late: float, limit: float = 0.9) -> float:
+    """Returns the exponent of growth."""
+    exponent = float(np.log(late / early) / np.log(GROWTH))
+    require(exponent < limit, f"the regret of {algorithm} grows as T^{exponent:.2f}")
+    return exponent
+
+
+@claim("The regret of each episodic learner is sublinear on RiverSwim", "sampled")
+def sublinear(effort: Effort) -> str:
+    """A sample on one model, and no theorem."""
+    mdp, exponents = riverswim(4), []
+    for evidence in map(evidence_for, variants_of(Episodic)):
+        if evidence.algorithm.continuous or not evidence.sublinear:
+            continue
+        algorithm = evidence.suited_to(solve(mdp))
+        regret = pseudo_regret(algorithm, mdp, [10**5, GROWTH * 10**5], effort).mean(axis=0)
+        exponents.append(require_sublinear(algorithm, *regret))
+    return (
+        f"{len(exponents)} variants, 4 states; from T = 1e5 to 1e7, mean pseudo-regret grows at "
+        f"most as T^{max(exponents):.2f}"
     )

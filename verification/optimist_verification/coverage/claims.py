@@ -11,17 +11,11 @@ from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
 from optimist_fast.sets.radii import Radii
-from optimist_verification.certificates.snapshots import certify_snapshot
+from optimist_verification.certificates import certify_snapshot
 from optimist_verification.claim import Effort, Refuted, claim, require
 from optimist_verification.coverage.binomial import clopper_pearson
 from optimist_verification.coverage.exact import Probe, bandit_miss, bandit_task, share_used
-from optimist_verification.coverage.sampled import (
-    RISK,
-    Adjustment,
-    count_misses,
-    coverage_models,
-    unchanged,
-)
+from optimist_verification.coverage.sampled import RISK, Adjustment, count_misses, coverage_models
 from optimist_verification.coverage.union_bounds import Part, colours
 from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.learners import evidence_for
@@ -42,7 +36,7 @@ ROUNDING = 1e-12
 
 
 def failure_bound(
-    algorithm: Optimistic, delta: float, effort: Effort, adjust: Adjustment = unchanged
+    algorithm: Optimistic, delta: float, effort: Effort, adjust: Adjustment | None = None
 ) -> float:
     """The largest upper bound on the failure rate over the models; Refuted if it exceeds δ."""
     runs, horizon = _sample_size(effort)
@@ -176,19 +170,16 @@ def _ring(states: int, actions: int) -> MDP:
 def union_bounds(effort: Effort) -> str:
     shapes = [(1, 1), (1, 5), (2, 1), (6, 2), (100, 4)] + [(2000, 10)] * effort.full
     settings = list(product((1e-12, 0.05, 0.999), (10**3, 10**12)))
-    variants = [
-        one for one in variants_of(Algorithm) if one.optimistic or evidence_for(one).uses_delta
-    ]
+    learners = variants_of(Algorithm)
+    variants = [one for one in learners if one.optimistic or evidence_for(one).uses_delta]
     for delta in DELTAS:
         require_stated_sets(delta)
     for shape in shapes:
         mdp = _ring(*shape)
         for algorithm, (delta, horizon) in product(variants, settings):
             total = union_bound(algorithm, mdp, delta, horizon)
-            require(
-                total <= delta * (1 + ROUNDING),
-                f"with (S, A) = {shape}, the shares of {algorithm} add up to {total}, not {delta}",
-            )
+            spent = f"with (S, A) = {shape}, the shares of {algorithm} add up to {total}"
+            require(total <= delta * (1 + ROUNDING), f"{spent}, not {delta}")
     return (
         f"{len(variants)} variants; S from 1 to {shapes[-1][0]:,}, delta from "
         "1e-12 to 0.999, T from 1e3 to 1e12; given the tail bounds of docs/tail-bounds.md. The "

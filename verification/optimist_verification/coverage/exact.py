@@ -3,9 +3,10 @@
 A set that grows with time is taken at its narrowest: at the first step that its samples allow.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Optimistic
@@ -20,13 +21,14 @@ from optimist_fast.sets.plausible import PlausibleModels
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe
 from optimist_verification.claim import Effort, require
-from optimist_verification.coverage.paths import ever_outside, ever_rejected
 from optimist_verification.coverage.union_bounds import Part
 from optimist_verification.learners import evidence_for
-from optimist_verification.sets.protocol import contains
+from optimist_verification.sets import contains
 from optimist_verification.subjects import unscored_job
 
 ARM_MEANS = (0.01, 0.1, 0.3, 0.5, 0.8, 0.99)
+NEGLIGIBLE = 1e-100
+"""A count less likely than this is taken as a miss, which adds less than 1e-94 up to n = 1e5."""
 
 
 class Probe:
@@ -144,3 +146,56 @@ def require_arms_covered(
         f"all Bernoulli paths to n = {len(n):,}, {len(ARM_MEANS)} means, 3 settings of K and "
         f"delta: an arm uses at most {max(used):.1%} of its share of delta"
     )
+
+
+def ever_outside(p: float, least: ArrayLike, most: ArrayLike) -> float:
+    """P(for some n, the successes in n trials are not in [least[n − 1], most[n − 1]])."""
+    low, high = np.array(least, dtype=np.float64), np.array(most, dtype=np.float64)
+    return _sum_misses(float(p), low, high, np.zeros(len(low) + 1))
+
+
+@entry
+def _sum_misses(p: float, least: Floats, most: Floats, alive: Floats) -> float:
+    alive[0], first, last, missed = 1.0, 0, 0, 0.0  # alive[k]: k successes and no miss so far
+    for step in range(len(least)):
+        last, before = last + 1, 0.0
+        for k in range(first, last + 1):
+            before, alive[k] = alive[k], (1 - p) * alive[k] + p * before
+        while first <= last and (first < least[step] or alive[first] < NEGLIGIBLE):
+            missed, first = missed + alive[first], first + 1
+        while first <= last and (last > most[step] or alive[last] < NEGLIGIBLE):
+            missed, alive[last] = missed + alive[last], 0.0
+            last -= 1
+        if first > last:
+            return 1.0
+    return missed
+
+
+def ever_rejected(
+    law: Sequence[float], accepts: Callable[[Integers], Flags], samples: int
+) -> float:
+    """P(for some n ≤ samples, the counts after n draws are not accepted).
+
+    `accepts` judges rows of counts, [rows, len(law)], which all have the same sum n.
+    """
+    stride = (samples + 1) ** np.arange(len(law))  # a row of counts as the digits of one integer
+    codes, alive, missed = np.zeros(1, dtype=np.int64), np.ones(1), 0.0
+    for _ in range(samples):
+        codes, merged = np.unique(np.add.outer(stride, codes).ravel(), return_inverse=True)
+        alive = np.asarray(np.bincount(merged, np.outer(law, alive).ravel()), dtype=np.float64)
+        kept = accepts(codes[:, np.newaxis] // stride % (samples + 1))
+        missed += alive[~kept].sum()
+        kept &= alive > 0
+        codes, alive = codes[kept], alive[kept]
+        if len(codes) == 0:
+            break
+    return float(missed)
+
+
+def require_sets_cover(miss: Callable[[int], float], delta: float, on: str, effort: Effort) -> str:
+    """`miss` uses the reference's radii, and not the tail bounds that a `Cost` relies on."""
+    samples = effort.size(150, 1000)
+    chance = miss(samples)
+    require(chance <= delta, f"the sets may miss with probability {chance:.2e}, above {delta}")
+    bound = f"the sets miss with probability at most {chance:.1e}"
+    return f"all paths to n = {samples:,} for {on}: {bound}"

@@ -20,7 +20,7 @@ from optimist_fast.sets.plausible import PlausibleModels, fit
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe, share
 from optimist_verification.learners import discover
-from optimist_verification.sets.protocol import contains
+from optimist_verification.sets import contains
 
 RISK = 1e-3
 """The probability that a sampled check passes although its statement is false."""
@@ -45,12 +45,8 @@ def coverage_models() -> list[MDP]:
     ]
 
 
-def unchanged(variant: Any) -> Any:
-    return variant
-
-
 def count_misses(
-    job: Job, runs: int, adjust: Adjustment = unchanged, true_model: MDP | None = None
+    job: Job, runs: int, adjust: Adjustment | None = None, true_model: MDP | None = None
 ) -> int:
     """The number of runs in which some set excludes the truth at some time.
 
@@ -70,7 +66,9 @@ def count_misses(
         run = factory.start(index, traced=True)
         run.finish()
         watcher = make_learner(job.algorithm, job.task, factory.layout)
-        models = watcher.models._replace(variant=adjust(watcher.models.variant))
+        models = watcher.models
+        if adjust:
+            models = models._replace(variant=adjust(models.variant))
         misses += _ever_misses(models, watcher.statistics, truth, run.simulator.trace)
     return misses
 

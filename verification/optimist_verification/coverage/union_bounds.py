@@ -31,7 +31,5 @@ def power_sum(power: float, scale: arb, first: int) -> arb:
 
 def growing_l1_cost(support: int, reward: tuple[float, arb], l1: tuple[float, arb]) -> Cost:
     """Each radius is √(weight·log(scale·t)/n), and is given as its weight and scale."""
-    subsets = arb(2) ** support - 2
-    return Cost(
-        2 * power_sum(2 * reward[0], reward[1], 2), subsets * power_sum(l1[0] / 2, l1[1], 2)
-    )
+    of_laws = (arb(2) ** support - 2) * power_sum(l1[0] / 2, l1[1], 2)
+    return Cost(2 * power_sum(2 * reward[0], reward[1], 2), of_laws)

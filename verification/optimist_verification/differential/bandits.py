@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Integers
 from optimist_core.job import Job
@@ -13,13 +12,8 @@ from optimist_fast.learners import make_rule
 from optimist_reference.learners import make_learner
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
-from optimist_verification.subjects import variants_of
 
 INDEX_ERROR = manual.BANDIT_TIE / 10
-
-
-def bandit_variants() -> list[Bandit]:
-    return variants_of(Bandit)
 
 
 def same_index(algorithm: Algorithm, task: Task, mean: float, n: int, t: int) -> None:
@@ -53,8 +47,6 @@ def replay_changes(job: Job, trace: Integers, most: int) -> int:
         np.add.at(learner.pulls, arms[done:step], 1)
         np.add.at(learner.totals, arms[done:step], rewards[done:step])
         expected, done = learner.play(0), step
-        require(
-            actions[step] == expected,
-            f"{job.algorithm} played {actions[step]} at step {step + 1}, the reference {expected}",
-        )
+        played = f"{job.algorithm} played {actions[step]} at step {step + 1}"
+        require(actions[step] == expected, f"{played}, the reference {expected}")
     return len(steps)

@@ -47,9 +47,8 @@ def require_stated_draws(job: Job, index: int, trace: Indices) -> None:
     byte = words[:, : manual.BYTES_PER_DRAW].ravel()[: len(trace)]
     widths = (256 * outcomes.probability).astype(np.int64)
     first = (np.cumsum(widths) - widths) % 256
-    outside = (byte < first.astype(np.uint8)[trace]) | (
-        byte > (first + widths - 1).astype(np.uint8)[trace]
-    )
+    first, last = first.astype(np.uint8), (first + widths - 1).astype(np.uint8)
+    outside = (byte < first[trace]) | (byte > last[trace])
     _require_none(outside, "has another outcome than the model's stream gives")
 
 

@@ -19,7 +19,7 @@ from optimist_reference.planners.scopt import MixedPlan
 from optimist_verification.claim import require_close
 from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.learners import discover
-from optimist_verification.sets.protocol import dense
+from optimist_verification.sets import dense
 from optimist_verification.subjects import unscored_job
 
 SET_TOLERANCE = {"absolute": 1e-13, "relative": 1e-11}

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -24,29 +24,22 @@ from optimist_reference.planners.evi import Plan, PlausibleModels, Problem
 from optimist_reference.planners.noss import HandedOverPlan, Noss
 from optimist_reference.planners.scopt import MixedPlan
 from optimist_verification.claim import Refuted, require, require_close
-from optimist_verification.differential.conversion import (
-    models_of,
-    plan_of,
-    require_same_models,
-    run_at,
-)
+from optimist_verification.differential import conversion
+from optimist_verification.differential.conversion import models_of, plan_of, run_at
 from optimist_verification.differential.strategies import Snapshot
-from optimist_verification.sets.protocol import solver_noise
+
+SOLVER_NOISE = 1e-12
+"""How far the twins' inner maxima may differ, per state and per unit of the values' span."""
 
 
-def noise_bound(learner: EpisodicLearner, values: Floats, sweeps: int = 1) -> float:
+def noise_bound(values: Floats, sweeps: int = 1) -> float:
     """What the interval padding and the solver's tolerance may add up to, with a margin."""
-    return (
-        solver_noise(learner.models.transitions)
-        * sweeps
-        * len(values)
-        * (1 + float(np.ptp(values)))
-    )
+    return SOLVER_NOISE * sweeps * len(values) * (1 + float(np.ptp(values)))
 
 
 def same_sets(algorithm: Algorithm, snapshot: Snapshot) -> None:
     learner, problem = _fitted(algorithm, snapshot)
-    require_same_models(models_of(learner), problem.models)
+    conversion.require_same_models(models_of(learner), problem.models)
 
 
 def fitted_models(algorithm: Algorithm, snapshot: Snapshot) -> PlausibleModels[Any]:
@@ -59,7 +52,7 @@ def same_inner_maxima(algorithm: Algorithm, snapshot: Snapshot, sweeps: Sequence
     for sweep, values in enumerate(sweeps):
         maxima = fast_maxima(learner, values, afresh=sweep == 0)
         expected = problem.models.transitions.maximum(values)
-        require_close("inner maximum", maxima, expected, noise_bound(learner, values))
+        require_close("inner maximum", maxima, expected, noise_bound(values))
 
 
 def fast_maxima(learner: EpisodicLearner, values: Floats, afresh: bool = True) -> Floats:
@@ -80,7 +73,7 @@ def same_supports(snapshot: Snapshot, sweeps: Sequence[Floats]) -> None:
     kept = np.zeros(seen.size)
     for sweep, values in enumerate(sweeps):
         _rank(ranking, statistics, values, sweep == 0)
-        expected, noise = reference.maximum(values), noise_bound(learner, values)
+        expected, noise = reference.maximum(values), noise_bound(values)
         for planner in (learner.planner, grown):
             _select(planner, boxes, statistics, ranking, kept)
             require_close("F(X)", kept.reshape(seen.shape), expected, noise)
@@ -93,10 +86,9 @@ def same_plan(algorithm: Algorithm, snapshot: Snapshot) -> Plan | None:
     run = run_at(algorithm, snapshot)
     reference = make_learner(algorithm, snapshot.task, run.job.learner_stream(0))
     problem = reference.problem(snapshot.statistics(), snapshot.time)
-    try:
-        expected = cast(Plan | None, reference.solve(problem))
-    except PlanningError:
-        expected = None
+    expected: Plan | None = None
+    with contextlib.suppress(PlanningError):
+        expected = reference.solve(problem)
     try:
         next(run.episodes())
     except PlanningError:
@@ -104,11 +96,10 @@ def same_plan(algorithm: Algorithm, snapshot: Snapshot) -> Plan | None:
         return None
     if expected is None:
         raise Refuted("only the reference planner gave up")
-    plan, noise = plan_of(run.learner), noise_bound(run.learner, expected.values, expected.sweeps)
+    plan, noise = plan_of(run.learner), noise_bound(expected.values, expected.sweeps)
     require_close("sweeps", plan.sweeps, expected.sweeps)
-    require_close(
-        "handovers", run.learner.plan.tally[HANDOVERS], int(isinstance(expected, HandedOverPlan))
-    )
+    handovers = run.learner.plan.tally[HANDOVERS]
+    require_close("handovers", handovers, int(isinstance(expected, HandedOverPlan)))
     require_close("values", plan.values, expected.values, noise)
     require_close("gains", plan.gains, expected.gains, noise)
     require_close("policy", plan.policy, expected.policy)
@@ -125,9 +116,8 @@ def _fitted(algorithm: Algorithm, snapshot: Snapshot) -> tuple[EpisodicLearner, 
     run = run_at(algorithm, snapshot.with_rules(rules))
     with contextlib.suppress(PlanningError):
         next(run.episodes())
-    learner = run.learner
     reference = make_learner(algorithm, snapshot.task, run.job.learner_stream(0))
-    return learner, reference.problem(snapshot.statistics(), snapshot.time)
+    return run.learner, reference.problem(snapshot.statistics(), snapshot.time)
 
 
 fit_sets = entry(fit)

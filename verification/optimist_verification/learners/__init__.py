@@ -1,26 +1,15 @@
 """One module per algorithm, with all that the checks are told of it independently of the twins."""
 
-from functools import cache, singledispatch
-from typing import Any
+from functools import cache
 
-from optimist_core.algorithms.base import Algorithm
 from optimist_core.discovery import members
-from optimist_verification.learners.base import Evidence, Kind
-
-
-@singledispatch
-def _lookup(algorithm: Algorithm) -> Evidence[Any]:
-    return Evidence(algorithm)
-
-
-describes = _lookup.register
-"""Decorates the subclass of `Evidence` that belongs to an algorithm's class."""
+from optimist_verification.learners.base import Evidence, Kind, lookup
 
 
 def evidence_for(algorithm: Kind) -> Evidence[Kind]:
     """A user's subclass has the evidence of its parent, and an own radius has the defaults."""
     discover()
-    return _lookup(algorithm)
+    return lookup(algorithm)
 
 
 @cache

@@ -1,9 +1,11 @@
 """What the checks may ask of any learner. The defaults are the manual's usual rules."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from functools import singledispatch
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import ArrayLike
 
 from optimist_core.algorithms.base import Algorithm
@@ -15,9 +17,11 @@ from optimist_verification.claim import Refuted
 from optimist_verification.coverage.union_bounds import Cost, Part
 
 if TYPE_CHECKING:
-    from optimist_verification.certificates.definitions import Definition
+    from optimist_verification.certificates.shapes import Definition
 
 Kind = TypeVar("Kind", bound=Algorithm)
+Pin = tuple[float, int, str]
+"""A run's reward, its number of episodes, and a hash of its steps."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,11 @@ class Evidence(Generic[Kind]):
     """No expectation here may be read from the twins or from the constants that they share."""
 
     algorithm: Kind
+
+    def __init_subclass__(cls) -> None:
+        """A subclass of `Evidence[X]` is the evidence of the algorithm X."""
+        for base in vars(cls).get("__orig_bases__", ()):
+            lookup.register(get_args(base)[0], cls)
 
     @property
     def sublinear(self) -> bool:
@@ -42,7 +51,7 @@ class Evidence(Generic[Kind]):
 
     # Episodic learners
 
-    pinned: ClassVar[dict[str, tuple[str, str]]] = {}
+    pinned: ClassVar[dict[str, tuple[Pin, Pin]]] = {}
     """For each variant, the runs that tests/twins/test_pinned_runs.py expects in every release."""
     precision_power: ClassVar[float] = 0.5
     damp_after: ClassVar[int] = 1000
@@ -62,6 +71,12 @@ class Evidence(Generic[Kind]):
     def definition(self, task: Task) -> "Definition | None":
         """Its sets in Arb, if certificates cover it."""
         return None
+
+    def unit_span(self, task: Task) -> fmpq:
+        """The span bound for rewards on the scale [0, 1]."""
+        numbers = self.algorithm.span_bound or 0, *task.reward_range
+        span, low, high = (fmpq(*number.as_integer_ratio()) for number in numbers)
+        return span / (high - low)
 
     def cost(self, task: Task) -> Cost:
         """Bounds on the probability that one pair's sets ever miss."""
@@ -93,3 +108,8 @@ class Evidence(Generic[Kind]):
 
     def resume(self, rule: Any, totals: Floats) -> None:
         """Set the fast rule's own arrays as if its arms had already paid these totals."""
+
+
+@singledispatch
+def lookup(algorithm: Algorithm) -> Evidence[Any]:
+    return Evidence(algorithm)

@@ -1,5 +1,3 @@
-"""Coloured UCRL2."""
-
 from typing import ClassVar
 
 import numpy as np
@@ -10,25 +8,20 @@ from optimist_core.algorithms.ucrl import UCRL2
 from optimist_core.colouring import Colouring, exact_colouring
 from optimist_core.environments.grids import torus
 from optimist_core.task import Task
-from optimist_verification.certificates.definitions import Definition, Sets, l1_sets
 from optimist_verification.certificates.samples import Sample
+from optimist_verification.certificates.shapes import Definition, Sets, l1_sets
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.claims.learning import pseudo_regret
+from optimist_verification.claims.theorems import pseudo_regret
 from optimist_verification.coverage.union_bounds import Cost, colours, growing_l1_cost
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(ColoredUCRL2)
 class ColoredUCRL2Evidence(Evidence[ColoredUCRL2]):
     pinned: ClassVar = {
-        "colored-ucrl2": (
-            "reward 26426.920, 49 episodes, steps 1c13d6068769",
-            "reward 74101.000, 78 episodes, steps 3e765402849d",
-        ),
+        "colored-ucrl2": ((26426.92, 49, "1c13d6068769"), (74101.0, 78, "3e765402849d")),
         "colored-ucrl2:colouring=coarsest,epsilon=0.01": (
-            "reward 26426.920, 49 episodes, steps 1c13d6068769",
-            "reward 73425.000, 78 episodes, steps fd911ecedf93",
+            (26426.92, 49, "1c13d6068769"),
+            (73425.0, 78, "fd911ecedf93"),
         ),
     }
 

@@ -1,12 +1,8 @@
-"""ε-greedy."""
-
 from optimist_core.algorithms.bandits import EpsilonGreedy
 from optimist_core.solution import Solution
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(EpsilonGreedy)
 class EpsilonGreedyEvidence(Evidence[EpsilonGreedy]):
     other_variants = (EpsilonGreedy(schedule="decaying", c=1, d=0.3),)  # decays within a short run
 

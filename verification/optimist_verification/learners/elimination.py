@@ -1,5 +1,3 @@
-"""Successive elimination."""
-
 import math
 
 from hypothesis import strategies as st
@@ -13,11 +11,9 @@ from optimist_verification.claim import Effort, claim, for_all, require_close
 from optimist_verification.coverage.exact import bandit_task, require_arms_covered
 from optimist_verification.differential.bandits import INDEX_ERROR
 from optimist_verification.differential.strategies import deltas
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(Elimination)
 class EliminationEvidence(Evidence[Elimination]):
     uses_delta = True
 

@@ -1,14 +1,10 @@
-"""KL-UCB."""
-
 import numpy as np
 
 from optimist_core.algorithms.bandits import KLUCB
 from optimist_core.task import Task
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(KLUCB)
 class KLUCBEvidence(Evidence[KLUCB]):
     has_index = True
     other_variants = (KLUCB(c=0),)

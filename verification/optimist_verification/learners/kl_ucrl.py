@@ -1,5 +1,3 @@
-"""KL-UCRL."""
-
 from typing import ClassVar
 
 import numpy as np
@@ -10,14 +8,12 @@ from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.arrays import Flags, Integers
 from optimist_core.task import Task
 from optimist_reference.learners.kl_ucrl import constants
-from optimist_verification.certificates.definitions import Definition, Sets, sizes
 from optimist_verification.certificates.samples import Sample
 from optimist_verification.certificates.sets import KLBall
-from optimist_verification.certificates.shapes import Ball, within
-from optimist_verification.claim import Effort, claim, require
-from optimist_verification.coverage.paths import ever_outside, ever_rejected
+from optimist_verification.certificates.shapes import Ball, Definition, Sets, sizes, within
+from optimist_verification.claim import Effort, claim
+from optimist_verification.coverage.exact import ever_outside, ever_rejected, require_sets_cover
 from optimist_verification.coverage.union_bounds import Cost
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 S, A, DELTA = 3, 2, 0.05
@@ -25,14 +21,8 @@ MEANS = (0.01, 0.1, 0.5)
 LAWS = ((1 / 3, 1 / 3, 1 / 3), (0.05, 0.6, 0.35), (0.98, 0.01, 0.01))
 
 
-@describes(KLUCRL)
 class KLUCRLEvidence(Evidence[KLUCRL]):
-    pinned: ClassVar = {
-        "kl-ucrl": (
-            "reward 42457.560, 47 episodes, steps c1299957640b",
-            "reward 77330.000, 67 episodes, steps c62f3d3594ed",
-        ),
-    }
+    pinned: ClassVar = {"kl-ucrl": ((42457.56, 47, "c1299957640b"), (77330.0, 67, "c62f3d3594ed"))}
 
     def definition(self, task: Task) -> Definition:
         _, C_R, C_P = _stated_constants(task)
@@ -80,11 +70,4 @@ def kl_ucrl_miss(horizon: int, scale: float = 1) -> float:
 
 @claim("The sets of KL-UCRL cover", "computed")
 def covers(effort: Effort) -> str:
-    """On the reference's radii, apart from the tail bounds that `cost` relies on."""
-    samples = effort.size(150, 1000)
-    miss = kl_ucrl_miss(samples)
-    require(miss <= DELTA, f"KL-UCRL may miss with probability {miss:.2e}, above {DELTA}")
-    return (
-        f"all paths to n = {samples:,} for 3 means and 3 laws, S = {S}, A = {A}: "
-        f"the sets miss with probability at most {miss:.1e}"
-    )
+    return require_sets_cover(kl_ucrl_miss, DELTA, f"3 means and 3 laws, S = {S}, A = {A}", effort)

@@ -6,20 +6,13 @@ from optimist_core.algorithms.posterior import PSRL
 from optimist_fast.learners.psrl import Posterior
 from optimist_fast.statistics import Statistics
 from optimist_reference.sets.point import Points
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
-from optimist_verification.sets.protocol import dense
+from optimist_verification.sets import dense
 
 
-@describes(PSRL)
 class PSRLEvidence(Evidence[PSRL]):
     precision_power = 1
-    pinned: ClassVar = {
-        "psrl": (
-            "reward 43164.160, 34 episodes, steps 4699af125100",
-            "reward 77733.000, 48 episodes, steps 73686e3d1340",
-        ),
-    }
+    pinned: ClassVar = {"psrl": ((43164.16, 34, "4699af125100"), (77733.0, 48, "73686e3d1340"))}
 
 
 @dense.register

@@ -1,29 +1,16 @@
-"""SCAL."""
-
 from typing import ClassVar
 
 from optimist_core.algorithms.span_bounded import SCAL
 from optimist_core.task import Task
-from optimist_verification.certificates.definitions import (
-    Definition,
-    Sets,
-    bernstein_sets,
-    sizes,
-    unit_span,
-)
 from optimist_verification.certificates.samples import Sample
+from optimist_verification.certificates.shapes import Definition, Sets, bernstein_sets, sizes
 from optimist_verification.coverage.union_bounds import Cost, power_sum
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(SCAL)
 class SCALEvidence(Evidence[SCAL]):
     pinned: ClassVar = {
-        "scal:span=0.75": (
-            "reward 11153.480, 58 episodes, steps 0074302c6532",
-            "reward 68605.000, 78 episodes, steps 52b5d53e7ac5",
-        ),
+        "scal:span=0.75": ((11153.48, 58, "0074302c6532"), (68605.0, 78, "52b5d53e7ac5"))
     }
 
     def definition(self, task: Task) -> Definition:
@@ -33,7 +20,7 @@ class SCALEvidence(Evidence[SCAL]):
             b, n = (2 * S * A * t / delta).log(), sample.n
             return bernstein_sets(sample, 14 * b / n, 49 * b / (3 * max(1, n - 1)))
 
-        return Definition(sets, depends_on_time=True, span=unit_span(self.algorithm, task))
+        return Definition(sets, depends_on_time=True, span=self.unit_span(task))
 
     def cost(self, task: Task) -> Cost:
         S, A, delta = sizes(task)

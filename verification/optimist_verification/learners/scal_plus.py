@@ -1,5 +1,3 @@
-"""SCAL+."""
-
 from typing import ClassVar
 
 from optimist_core.algorithms.span_bounded import SCALPlus
@@ -7,26 +5,20 @@ from optimist_core.task import Task
 from optimist_fast.learners.scal_plus import Attracted
 from optimist_fast.statistics import Statistics
 from optimist_reference.sets.point import Points
-from optimist_verification.certificates.definitions import Definition, Sets, sizes, unit_span
 from optimist_verification.certificates.samples import Sample
-from optimist_verification.certificates.shapes import OneLaw, within
+from optimist_verification.certificates.shapes import Definition, OneLaw, Sets, sizes, within
 from optimist_verification.coverage.union_bounds import Cost, Part, power_sum
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
-from optimist_verification.sets.protocol import dense, spread
+from optimist_verification.sets import dense, spread
 
 
-@describes(SCALPlus)
 class SCALPlusEvidence(Evidence[SCALPlus]):
     pinned: ClassVar = {
-        "scal-plus:span=0.75": (
-            "reward 12588.240, 48 episodes, steps f3598546d3b2",
-            "reward 76522.000, 71 episodes, steps ff3bce85e183",
-        ),
+        "scal-plus:span=0.75": ((12588.24, 48, "f3598546d3b2"), (76522.0, 71, "ff3bce85e183"))
     }
 
     def definition(self, task: Task) -> Definition:
-        (S, A, delta), c = sizes(task), unit_span(self.algorithm, task)
+        (S, A, delta), c = sizes(task), self.unit_span(task)
 
         def sets(sample: Sample, t: int) -> Sets:
             n, n_plus = sample.n, max(1, sample.n)

@@ -1,14 +1,10 @@
-"""Thompson sampling."""
-
 from typing import Any
 
 from optimist_core.algorithms.bandits import Thompson
 from optimist_core.arrays import Floats
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(Thompson)
 class ThompsonEvidence(Evidence[Thompson]):
     work_per_step = 8  # it draws for every arm
 

@@ -13,20 +13,13 @@ from optimist_fast.learners import make_rule
 from optimist_reference import bounds
 from optimist_reference.learners import ucb
 from optimist_verification.claim import Effort, claim, require_close
-from optimist_verification.claims.theorems import (
-    CONFIDENCE,
-    DELTA,
-    play,
-    require_published,
-    require_rarely_above,
-)
+from optimist_verification.claims import theorems
+from optimist_verification.claims.theorems import CONFIDENCE, DELTA, play
 from optimist_verification.coverage.exact import bandit_task, require_arms_covered
 from optimist_verification.coverage.union_bounds import power_sum
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(UCB)
 class UCBEvidence(Evidence[UCB]):
     has_index = uses_delta = True
 
@@ -53,8 +46,8 @@ def ucb_regret(effort: Effort) -> str:
     times = [10**power for power in range(1, 1 + effort.size(5, 6))]
     regret = [one.pseudo_regret for one in play(UCB(), mdp, times, range(runs), effort.seed)]
     bound = np.sqrt(32 * 3 * np.array(times) * (np.log(times) - math.log(DELTA)))
-    require_published(bounds.ucb_pseudo_regret(3, times, DELTA), bound)
-    share = require_rarely_above(np.array(regret), bound, DELTA)
+    theorems.require_published(bounds.ucb_pseudo_regret(3, times, DELTA), bound)
+    share = theorems.require_rarely_above(np.array(regret), bound, DELTA)
     return (
         f"3 arms, {runs} runs to T = {times[-1]:,}, where the bound is {bound[-1] / times[-1]:.0%} "
         f"of T; broken with probability <= {DELTA} ({CONFIDENCE}); runs reach {share:.0%} of it"

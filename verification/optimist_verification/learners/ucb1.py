@@ -1,5 +1,3 @@
-"""UCB1."""
-
 import math
 
 import numpy as np
@@ -12,18 +10,12 @@ from optimist_core.task import Task
 from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
 from optimist_verification.claim import Effort, claim, require, require_close
-from optimist_verification.claims.theorems import (
-    CONFIDENCE,
-    play,
-    require_mean_below,
-    require_published,
-)
+from optimist_verification.claims import theorems
+from optimist_verification.claims.theorems import CONFIDENCE, play
 from optimist_verification.coverage.union_bounds import power_sum
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 
-@describes(UCB1)
 class UCB1Evidence(Evidence[UCB1]):
     has_index = True
 
@@ -43,8 +35,8 @@ def ucb1_regret(effort: Effort) -> str:
     records = play(UCB1(), mdp, [horizon], range(runs), effort.seed)
     regret = np.array([record.pseudo_regret[-1] for record in records])
     bound, most = regret_bound(gaps, horizon), gaps.max() * horizon
-    require_published(bounds.ucb1_expected_regret(gaps, horizon), bound)
-    require_mean_below(regret / most, bound / most)
+    theorems.require_published(bounds.ucb1_expected_regret(gaps, horizon), bound)
+    theorems.require_mean_below(regret / most, bound / most)
     return (
         f"3 arms, {runs} runs of {horizon:,} steps ({CONFIDENCE}): mean {regret.mean():.0f}, "
         f"bound {bound:.0f}, worst possible {most:,.0f}"

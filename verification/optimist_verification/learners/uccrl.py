@@ -1,5 +1,3 @@
-"""UCCRL."""
-
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,31 +11,19 @@ from optimist_core.environments.unit_interval import tilt, window
 from optimist_core.job import Job
 from optimist_core.task import Task
 from optimist_fast.runner import run_all
-from optimist_verification.certificates.definitions import (
-    Definition,
-    Sets,
-    l1_sets,
-    sizes,
-    unit_span,
-)
 from optimist_verification.certificates.samples import Sample
+from optimist_verification.certificates.shapes import Definition, Sets, l1_sets, sizes
 from optimist_verification.claim import Effort, claim, require
 from optimist_verification.claims.agreement import same_trajectory
-from optimist_verification.claims.learning import GROWTH, require_sublinear
-from optimist_verification.claims.theorems import play
+from optimist_verification.claims.theorems import GROWTH, play, require_sublinear
 from optimist_verification.coverage.union_bounds import Cost, growing_l1_cost
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 from optimist_verification.subjects import unscored_job
 
 
-@describes(UCCRL)
 class UCCRLEvidence(Evidence[UCCRL]):
     pinned: ClassVar = {
-        "uccrl:span=0.75": (
-            "reward 10257.920, 60 episodes, steps 524d239f3845",
-            "reward 74555.000, 77 episodes, steps 2bb855ed7d03",
-        ),
+        "uccrl:span=0.75": ((10257.92, 60, "524d239f3845"), (74555.0, 77, "2bb855ed7d03"))
     }
 
     def definition(self, task: Task) -> Definition:
@@ -47,7 +33,7 @@ class UCCRLEvidence(Evidence[UCCRL]):
             reward, l1 = 7 * (2 * S * A * t / delta).log() / 2, 56 * S * (2 * A * t / delta).log()
             return l1_sets(sample, reward, l1, L * arb(S) ** -alpha)
 
-        return Definition(sets, depends_on_time=True, span=unit_span(self.algorithm, task))
+        return Definition(sets, depends_on_time=True, span=self.unit_span(task))
 
     def cost(self, task: Task) -> Cost:
         S, A, delta = sizes(task)
@@ -79,11 +65,8 @@ def continuous(effort: Effort) -> str:
         bias_span=0.2,
     )
     late, found = effort.size(10**7, 10**8), []
-    for name, model, limit in (
-        ("tilt", tilt(), 1),
-        ("window", window(), 1),
-        ("a wide gap", wide_gap, 0.9),
-    ):
+    cases = ("tilt", tilt(), 1), ("window", window(), 1), ("a wide gap", wide_gap, 0.9)
+    for name, model, limit in cases:
         same_trajectory(continuous_job(model, effort.size(1000, 20_000), seed=0))
         first, last = (continuous_regret(model, t, effort.seed) for t in (late // GROWTH, late))
         found.append(f"T^{require_sublinear(f'uccrl on {name}', first, last, limit):.2f} on {name}")

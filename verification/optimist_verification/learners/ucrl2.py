@@ -16,68 +16,46 @@ from optimist_core.task import Task
 from optimist_fast.solvers.distances import diameters
 from optimist_fast.solvers.optimal import solve
 from optimist_reference import bounds
-from optimist_verification.certificates.definitions import Definition, Sets, l1_sets, sizes
 from optimist_verification.certificates.samples import Sample
+from optimist_verification.certificates.shapes import Definition, Sets, l1_sets, sizes
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.claims.theorems import (
-    CONFIDENCE,
-    DELTA,
-    play,
-    require_published,
-    require_rarely_above,
-)
+from optimist_verification.claims import theorems
+from optimist_verification.claims.theorems import CONFIDENCE, DELTA, play
 from optimist_verification.coverage.union_bounds import Cost, growing_l1_cost
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
+WEIGHTS = {"jaksch": (3.5, 14), "tutorial": (3, 12)}
 
-@describes(UCRL2)
+
 class UCRL2Evidence(Evidence[UCRL2]):
     pinned: ClassVar = {
-        "ucrl2": (
-            "reward 34121.480, 58 episodes, steps fe959a928f85",
-            "reward 74502.000, 77 episodes, steps 486810a0e6ba",
-        ),
-        "ucrl2:radii=tutorial": (
-            "reward 34042.480, 58 episodes, steps cb4b2b47e252",
-            "reward 74251.000, 78 episodes, steps ee321100ebdf",
-        ),
-        "ucrl2:radii=laplace": (
-            "reward 42636.560, 46 episodes, steps 11b57c5701b6",
-            "reward 77343.000, 65 episodes, steps ffa7c6018e97",
-        ),
+        "ucrl2": ((34121.48, 58, "fe959a928f85"), (74502.0, 77, "486810a0e6ba")),
+        "ucrl2:radii=tutorial": ((34042.48, 58, "cb4b2b47e252"), (74251.0, 78, "ee321100ebdf")),
+        "ucrl2:radii=laplace": ((42636.56, 46, "11b57c5701b6"), (77343.0, 65, "ffa7c6018e97")),
     }
 
     def definition(self, task: Task) -> Definition:
         S, A, delta = sizes(task)
 
         def with_time(sample: Sample, t: int) -> Sets:
-            reward, l1 = {"jaksch": (fmpq(7, 2), 14), "tutorial": (fmpq(3), 12)}[
-                self.algorithm.radii
-            ]
-            return l1_sets(
-                sample, reward * (2 * S * A * t / delta).log(), l1 * S * (2 * A * t / delta).log()
-            )
+            reward, l1 = WEIGHTS[self.algorithm.radii]
+            reward_log, l1_log = (2 * S * A * t / delta).log(), (2 * A * t / delta).log()
+            return l1_sets(sample, reward * reward_log, l1 * S * l1_log)
 
         def laplace(sample: Sample, t: int) -> Sets:
             factor, ratio = 1 + fmpq(1, sample.n), arb(sample.n + 1).sqrt() * 2 * S * A / delta
-            subsets = max(1, 2**S - 2)
-            return l1_sets(
-                sample, factor * (2 * ratio).log() / 2, 2 * factor * (subsets * ratio).log()
-            )
+            l1_log = (max(1, 2**S - 2) * ratio).log()
+            return l1_sets(sample, factor * (2 * ratio).log() / 2, 2 * factor * l1_log)
 
-        return (
-            Definition(laplace)
-            if self.algorithm.radii == "laplace"
-            else Definition(with_time, depends_on_time=True)
-        )
+        timed = self.algorithm.radii != "laplace"
+        return Definition(with_time if timed else laplace, depends_on_time=timed)
 
     def cost(self, task: Task) -> Cost:
         S, A, delta = sizes(task)
         if self.algorithm.radii == "laplace":
             d = delta / (2 * S * A)
             return Cost(d / 2, d / 2 if S > 1 else arb(0))
-        reward, l1 = {"jaksch": (3.5, 14), "tutorial": (3, 12)}[self.algorithm.radii]
+        reward, l1 = WEIGHTS[self.algorithm.radii]
         return growing_l1_cost(S, (reward, 2 * S * A / delta), (l1 * S, 2 * A / delta))
 
 
@@ -99,10 +77,10 @@ def ucrl2_regret(effort: Effort) -> str:
         diameter, gain = max(1, diameters(mdp).overall), solve(mdp).gain[0]
         setting = mdp.states, mdp.actions, diameter, times, DELTA
         bound = regret_bound(*setting)
-        require_published(bounds.ucrl2_regret(*setting), bound)
+        theorems.require_published(bounds.ucrl2_regret(*setting), bound)
         require(bound[-1] < horizon * (gain - mdp.rewards[0, 0]), "no learner could break this")
         rewards = [one.reward for one in play(UCRL2(), mdp, times, range(runs), effort.seed)]
-        shares.append(require_rarely_above(gain * np.array(times) - rewards, bound, DELTA))
+        shares.append(theorems.require_rarely_above(gain * np.array(times) - rewards, bound, DELTA))
         of_horizon.append(bound[-1] / horizon)
     return (
         f"{len(cases)} models x {runs} runs, with max(D, 1) and a bound of at most "
@@ -120,7 +98,6 @@ def sample_complexity(effort: Effort) -> str:
         for delta in (1e-9, 0.999)
         for steps in [bounds.ucrl2_steps(states, actions, diameter, epsilon, delta)]
     ]
-    require(max(shares) <= 1, f"the regret bound is {max(shares)} times epsilon T")
-    return (
-        f"{len(shares)} settings: at that T the regret bound is at most {max(shares):.2f} epsilon T"
-    )
+    most = max(shares)
+    require(most <= 1, f"the regret bound is {most} times epsilon T")
+    return f"{len(shares)} settings: at that T the regret bound is at most {most:.2f} epsilon T"

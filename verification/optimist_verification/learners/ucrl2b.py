@@ -1,5 +1,3 @@
-"""UCRL2B."""
-
 from typing import ClassVar
 
 import numpy as np
@@ -8,28 +6,21 @@ from optimist_core.algorithms.ucrl import UCRL2B
 from optimist_core.arrays import Flags, Integers
 from optimist_core.task import Task
 from optimist_reference.learners.ucrl2b import bernstein_radius
-from optimist_verification.certificates.definitions import Definition, Sets, bernstein_sets, sizes
 from optimist_verification.certificates.samples import Sample
-from optimist_verification.claim import Effort, claim, require
-from optimist_verification.coverage.paths import ever_rejected
+from optimist_verification.certificates.shapes import Definition, Sets, bernstein_sets, sizes
+from optimist_verification.claim import Effort, claim
+from optimist_verification.coverage.exact import ever_rejected, require_sets_cover
 from optimist_verification.coverage.union_bounds import Cost, power_sum
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 S, A, DELTA = 3, 2, 0.05
 MEANS = (0.01, 0.1, 0.5)
 
 
-@describes(UCRL2B)
 class UCRL2BEvidence(Evidence[UCRL2B]):
     precision_power = 1
     damp_after = 0
-    pinned: ClassVar = {
-        "ucrl2b": (
-            "reward 41559.120, 52 episodes, steps cad1c03ccbed",
-            "reward 74937.000, 73 episodes, steps db3b2b40756b",
-        ),
-    }
+    pinned: ClassVar = {"ucrl2b": ((41559.12, 52, "cad1c03ccbed"), (74937.0, 73, "db3b2b40756b"))}
 
     def definition(self, task: Task) -> Definition:
         S, A, delta = sizes(task)
@@ -63,11 +54,4 @@ def ucrl2b_miss(samples: int, scale: float = 1) -> float:
 
 @claim("The sets of UCRL2B cover", "computed")
 def covers(effort: Effort) -> str:
-    """On the reference's radii, apart from the tail bounds that `cost` relies on."""
-    samples = effort.size(150, 1000)
-    miss = ucrl2b_miss(samples)
-    require(miss <= DELTA, f"UCRL2B may miss with probability {miss:.2e}, above {DELTA}")
-    return (
-        f"all paths to n = {samples:,} for 3 means, S = {S}, A = {A}: "
-        f"the sets miss with probability at most {miss:.1e}"
-    )
+    return require_sets_cover(ucrl2b_miss, DELTA, f"3 means, S = {S}, A = {A}", effort)

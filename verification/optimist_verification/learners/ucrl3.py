@@ -8,30 +8,27 @@ from flint import arb, fmpq
 from optimist_core.algorithms.ucrl import UCRL3
 from optimist_core.task import Task
 from optimist_reference.learners import ucrl3
-from optimist_verification.certificates.definitions import Definition, Sets, sizes
 from optimist_verification.certificates.samples import Sample
-from optimist_verification.certificates.shapes import Excludes, Intervals, within
+from optimist_verification.certificates.shapes import (
+    Definition,
+    Excludes,
+    Intervals,
+    Sets,
+    within,
+)
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.coverage.paths import ever_outside
+from optimist_verification.coverage.exact import ever_outside
 from optimist_verification.coverage.union_bounds import Cost
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 S, A, DELTA = 6, 2, 0.05
 MEANS = (0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99, 0.999)
 
 
-@describes(UCRL3)
 class UCRL3Evidence(Evidence[UCRL3]):
     pinned: ClassVar = {
-        "ucrl3": (
-            "reward 42753.280, 43 episodes, steps cc362e4ef49e",
-            "reward 77257.000, 68 episodes, steps 3eceae9d11b3",
-        ),
-        "ucrl3:planner=evi": (
-            "reward 42749.280, 44 episodes, steps f67caf987867",
-            "reward 77345.000, 68 episodes, steps d52cf05c96ee",
-        ),
+        "ucrl3": ((42753.28, 43, "cc362e4ef49e"), (77257.0, 68, "3eceae9d11b3")),
+        "ucrl3:planner=evi": ((42749.28, 44, "f67caf987867"), (77345.0, 68, "d52cf05c96ee")),
     }
 
     def definition(self, task: Task) -> Definition:
@@ -63,8 +60,7 @@ class UCRL3Evidence(Evidence[UCRL3]):
 
 
 def _level(task: Task) -> arb:
-    S, A, delta = sizes(task)
-    return delta / (S * A * (3 + 3 * S))
+    return arb(task.delta) / (task.states * task.actions * (3 + 3 * task.states))
 
 
 def _g(p: fmpq) -> arb:
@@ -84,10 +80,8 @@ def sub_gaussian_miss(p: float, level: float, samples: int, swapped: bool = Fals
 
 @claim("Correction: UCRL3's sub-Gaussian set covers with our sides, not swapped", "computed")
 def sub_gaussian_sides(effort: Effort) -> str:
-    samples, d = (
-        effort.size(10**4, 10**5),
-        float(_level(Task(np.ones((S, A), bool), (0, 1), DELTA, 1))),
-    )
+    samples = effort.size(10**4, 10**5)
+    d = float(_level(Task(np.ones((S, A), bool), (0, 1), DELTA, 1)))
     ours = max(sub_gaussian_miss(p, d / 2, samples) for p in MEANS)
     swapped, as_printed = (
         sub_gaussian_miss(0.99, level, samples, swapped=True)

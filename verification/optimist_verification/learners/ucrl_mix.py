@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.arrays import Floats, Integers
 from optimist_core.task import Task
-from optimist_verification.certificates.definitions import Definition, Sets
 from optimist_verification.certificates.samples import Sample
 from optimist_verification.certificates.sets import KLBall
-from optimist_verification.certificates.shapes import Ball
+from optimist_verification.certificates.shapes import Ball, Definition, Sets
 from optimist_verification.claim import require
 from optimist_verification.coverage.union_bounds import Cost
 from optimist_verification.differential.episodic import fitted_models
 from optimist_verification.differential.strategies import Snapshot
-from optimist_verification.learners import describes
 from optimist_verification.learners.base import Evidence
 
 STAKES = 0.8 / 2 ** np.arange(24)
@@ -30,13 +28,9 @@ SIZES = [round(6 * 2.5**power) for power in range(34)]
 MOMENTS = ((0.5, 0), (0.5, 0.002), (0.5, 0.25), (0.9, 0.01), (0.99, 0.009))
 
 
-@describes(UCRLMix)
 class UCRLMixEvidence(Evidence[UCRLMix]):
     pinned: ClassVar = {
-        "ucrl-mix": (
-            "reward 43074.470, 62 episodes, steps 34165724f4d1",
-            "reward 77536.000, 114 episodes, steps 65dc455d1e02",
-        ),
+        "ucrl-mix": ((43074.47, 62, "34165724f4d1"), (77536.0, 114, "65dc455d1e02"))
     }
 
     def budget(self, visits: ArrayLike) -> Integers:

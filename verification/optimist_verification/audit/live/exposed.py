@@ -13,7 +13,7 @@ from optimist_fast.episodic import EpisodicLearner
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.refutation import as_played
 from optimist_verification.audit.traces.reconstruction import Reconstruction
-from optimist_verification.sets.protocol import dense, spread
+from optimist_verification.sets import dense, spread
 
 Shown = dict[str, Floats]
 

@@ -15,7 +15,7 @@ from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
 from optimist_verification.audit.parts.search import Arguments, Part, Search, as_arrays, malformed
 from optimist_verification.coverage.binomial import clopper_pearson
-from optimist_verification.coverage.paths import ever_outside
+from optimist_verification.coverage.exact import ever_outside
 
 Interval = Callable[[int, int, float], object]
 
