@@ -3,7 +3,7 @@
 runner        spreads the runs of a job over threads; start reading here
 simulation/   the loops that play a learner against a model
 learners/     one module for each algorithm; its reference twin gives the sources
-episodic      joins `statistics` (placed by `layout`), one of `sets/` and one of `planners/`
+episodic      joins `statistics`, one of `sets/` and one of `planners/`
 bandits/      what the bandit rules share
 solvers/      gain, bias and diameter of a known model; numpy and scipy, with no numba
 compiling/    the decorators that turn Python functions into kernels, and their cache

@@ -7,15 +7,15 @@ The figure takes rewards in [0, 1], so each reward is first scaled to that range
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from math import floor, sqrt
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from optimist_core.algorithms.base import Episodic
+from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.arrays import Floats, Integers
 from optimist_core.task import Task
-from optimist_reference.known_rewards import with_known_rewards
 from optimist_reference.planners.evi import Plan, PlausibleModels, Problem, Sets, evi
 
 Variant = TypeVar("Variant", bound=Episodic)
@@ -112,3 +112,15 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
     def observe(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Step 6(b): count the visit."""
         self.statistics.add(state, action, reward, next_state)
+
+
+def with_known_rewards(
+    models: PlausibleModels[Sets], algorithm: Algorithm, task: Task
+) -> PlausibleModels[Sets]:
+    """Shrink each reward interval to the true mean, if that is known. A bonus stays as it is."""
+    if task.mean_rewards is None:
+        return models
+    low, high = task.reward_range
+    means = (task.mean_rewards - low) / (high - low)
+    radius = np.zeros_like(means) if algorithm.has_sets else models.reward_radius
+    return replace(models, reward_centre=means, reward_radius=radius)

@@ -7,7 +7,6 @@ import numpy as np
 
 from optimist_core.arrays import Floats
 from optimist_core.job import Job, Progress, Record
-from optimist_reference.learners import make_learner
 from optimist_reference.simulator import ContinuousSimulator, Simulator
 
 
@@ -30,9 +29,11 @@ class Run:
             if job.continuum is None
             else ContinuousSimulator(job.continuum, job.mdp, rng)
         )
-        self.learner: Agent = learner or make_learner(
-            job.algorithm, job.task, job.learner_stream(index)
-        )
+        if learner is None:
+            from optimist_reference.learners import make_learner  # it loads cvxpy
+
+            learner = make_learner(job.algorithm, job.task, job.learner_stream(index))
+        self.learner: Agent = learner
         self.learner.reset(self.simulator.state)
 
     def play(self, steps: int) -> Iterator[tuple[int, int, float, int]]:

@@ -178,7 +178,7 @@ def ucrl2b_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
 @checked
 def scal_plus_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05, *, span: Magnitude) -> Rate:
     """max(1, c)·√(ΣK·T·log(T/δ)), where c = `span` is at least the model's bias span."""
-    from optimist_fast.solvers.end_components import is_weakly_communicating
+    from optimist_fast.solvers.structure import is_weakly_communicating
 
     mdp = make_finite(mdp)
     if not is_weakly_communicating(mdp):

@@ -3,8 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from optimist import Colouring, garnet
-from optimist_fast.layout import make_layout
-from optimist_fast.statistics import no_statistics, observe, share
+from optimist_fast.statistics import make_layout, no_statistics, observe, share
 
 
 @pytest.mark.parametrize("seed", range(4))

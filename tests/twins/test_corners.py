@@ -15,7 +15,7 @@ from optimist_fast import runner as fast_runner
 from optimist_fast.learners.ucrl3 import _sub_gaussian_constant
 from optimist_fast.learners.ucrl_mix import _least_gap
 from optimist_reference import runner as reference_runner
-from optimist_reference.learners import ucrl3
+from optimist_reference.learners import make_learner, ucrl3
 from optimist_reference.loop import Statistics
 from optimist_reference.planners.noss import Noss
 from optimist_reference.sets.box import Boxes
@@ -38,7 +38,7 @@ def snapshot(counts=COUNTS, time=5000, mean=None, **changes):
 
 
 def reference_problem(algorithm, case):
-    learner = reference_runner.make_learner(algorithm, case.task, np.random.default_rng(0))
+    learner = make_learner(algorithm, case.task, np.random.default_rng(0))
     return learner.problem(case.statistics(), case.time)
 
 

@@ -7,6 +7,7 @@ other ceiling, it is the choice. Otherwise indices are computed, for those arms 
 reaches the best found. So the length of a window changes the cost, and never the action.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +70,6 @@ def no_leaders(bound: Any, task: Task) -> Leaders:
 
 
 @implements(choose, Leaders)
-@inlined
 def _choose(leaders: Leaders, arms: Arms, previous: int, time: int, rng: Any) -> Turn:
     if time <= len(arms.pulls):
         return Turn(time - 1, time, 0.0, 0.0)
@@ -78,7 +78,6 @@ def _choose(leaders: Leaders, arms: Arms, previous: int, time: int, rng: Any) ->
 
 
 @implements(stays, Leaders)
-@inlined
 def _stays(
     leaders: Leaders, turn: Turn, reward: float, total: float, pulls: float, rng: Any
 ) -> bool:
@@ -165,3 +164,30 @@ def _sink(leaders: Leaders, node: int, arm: int, ceiling: float) -> None:
 @inlined
 def _put(leaders: Leaders, node: int, arm: int, ceiling: float) -> None:
     leaders.arm[node], leaders.ceiling[node], leaders.node[arm] = arm, ceiling, node
+
+
+class Hoeffding(NamedTuple):
+    """The index mean + √(level/n), with level = weight·(log(t − lag) + offset)."""
+
+    weight: float
+    lag: int = 0
+    offset: float = 0.0
+
+
+MEAN_ALONE = Hoeffding(weight=0.0)
+
+
+@implements(level, Hoeffding)
+def _level(bound: Hoeffding, time: int) -> float:
+    return bound.weight * (math.log(time - bound.lag) + bound.offset)
+
+
+@implements(index, Hoeffding)
+def _index(bound: Hoeffding, total: float, pulls: float, level: float) -> float:
+    return (total + math.sqrt(level * pulls)) / pulls
+
+
+@implements(exceeds, Hoeffding)
+def _exceeds(bound: Hoeffding, total: float, pulls: float, level: float, bar: float) -> bool:
+    shortfall = bar * pulls - total
+    return shortfall * abs(shortfall) < level * pulls

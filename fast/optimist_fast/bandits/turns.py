@@ -1,4 +1,4 @@
-"""What the loop asks of a bandit rule. A rule is a NamedTuple that implements both kernels."""
+"""What the loop asks of a bandit rule. A rule is a NamedTuple that implements `choose`."""
 
 from typing import Any, NamedTuple
 
@@ -33,4 +33,4 @@ def choose(rule: Any, arms: Arms, previous: int, time: int, rng: Generator) -> T
 @generic
 def stays(rule: Any, turn: Turn, reward: float, total: float, pulls: float, rng: Generator) -> bool:
     """Called after every pull, with the arm's new counts. False is always safe."""
-    raise NotImplementedError
+    return True

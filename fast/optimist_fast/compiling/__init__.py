@@ -59,7 +59,7 @@ def summing(function: Function) -> Function:
 def generic(declaration: Function) -> Function:
     """Declare a kernel whose body is chosen by the NamedTuple class of its first argument.
 
-    The declaration's own body serves the classes that have none.
+    The declaration's own body serves the classes that have none. Every body is `inlined`.
     """
 
     @functools.wraps(declaration)
@@ -94,7 +94,7 @@ def entry(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         if numba.config.DISABLE_JIT:
             return function(*arguments)
-        classes = _classes_in(arguments)
+        classes = tuple(_classes_in(arguments))
         if classes not in compiled:
             with _lock:
                 if classes not in compiled:
@@ -104,21 +104,13 @@ def entry(function: Function) -> Function:
     return cast(Function, call)
 
 
-def _classes_in(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(
-        (type(value), _classes_in(value))
-        if isinstance(value, tuple)
-        else getattr(value, "dtype", type(value))
-        for value in values
-    )
-
-
-def _named_tuples_in(values: tuple[Any, ...]) -> Iterator[type]:
+def _classes_in(values: tuple[Any, ...]) -> Iterator[Any]:
+    """The class or dtype of each value. A tuple's is followed by its length and its members'."""
     for value in values:
-        if dependencies.is_named_tuple(type(value)):
-            yield type(value)
         if isinstance(value, tuple):
-            yield from _named_tuples_in(value)
+            yield from (type(value), len(value), *_classes_in(value))
+        else:
+            yield getattr(value, "dtype", type(value))
 
 
 def _load_or_compile(function: Any, arguments: tuple[Any, ...]) -> Any:
@@ -141,8 +133,9 @@ def _load_or_compile(function: Any, arguments: tuple[Any, ...]) -> Any:
 
 def _key(function: Any, arguments: tuple[Any, ...], signature: tuple[Any, ...]) -> str | None:
     """None if what numba would compile cannot be told from the code as it is now."""
+    classes = filter(dependencies.is_named_tuple, _classes_in(arguments))
     try:
-        found = dependencies.readings(function, _named_tuples_in(arguments), _kernels, _bodies)
+        found = dependencies.readings(function, classes, _kernels, _bodies)
         for item, reading in found.items():
             if _first_readings.setdefault(item, reading) != reading:
                 raise dependencies.Undescribed(f"{item!r} has changed since it was first used")

@@ -18,7 +18,7 @@ def make_learner(algorithm: Algorithm, task: Task, layout: Layout) -> EpisodicLe
 
 @singledispatch
 def make_rule(algorithm: Algorithm, task: Task) -> Any:
-    """The arrays of a bandit rule: a NamedTuple that implements `choose` and `stays`."""
+    """The arrays of a bandit rule: a NamedTuple that implements `choose`, and often `stays`."""
     raise NotImplementedError(f"the fast twin has no bandit rule for {algorithm}")
 
 

@@ -1,4 +1,4 @@
-"""Coloured UCRL2: L1 balls and EVI. `layout` pools the samples of each colour."""
+"""Coloured UCRL2: L1 balls and EVI. The layout pools the samples of each colour."""
 
 import math
 

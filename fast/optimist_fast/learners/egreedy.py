@@ -9,8 +9,7 @@ from optimist_core.algorithms.bandits import EpsilonGreedy
 from optimist_core.arrays import Flags, Integers
 from optimist_core.task import Task
 from optimist_fast.arrays import buffer, buffer_of
-from optimist_fast.bandits.hoeffding import MEAN_ALONE
-from optimist_fast.bandits.leaders import Leaders, catch_up, lead, no_leaders
+from optimist_fast.bandits.leaders import MEAN_ALONE, Leaders, catch_up, lead, no_leaders
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.learners import make_rule
@@ -39,7 +38,6 @@ def build(algorithm: EpsilonGreedy, task: Task) -> Explorer:
 
 
 @implements(choose, Explorer)
-@inlined
 def _choose(rule: Explorer, arms: Arms, previous: int, time: int, rng: Generator) -> Turn:
     if time <= len(arms.pulls):
         return Turn(time - 1, time, 0.0, 0.0)
@@ -54,7 +52,6 @@ def _choose(rule: Explorer, arms: Arms, previous: int, time: int, rng: Generator
 
 
 @implements(stays, Explorer)
-@inlined
 def _stays(
     rule: Explorer, turn: Turn, reward: float, total: float, pulls: float, rng: Generator
 ) -> bool:

@@ -9,7 +9,7 @@ from optimist_core.algorithms.bandits import Elimination
 from optimist_core.arrays import Integers
 from optimist_core.task import Task
 from optimist_fast.arrays import buffer_of
-from optimist_fast.bandits.turns import FOR_EVER, Arms, Turn, choose, stays
+from optimist_fast.bandits.turns import FOR_EVER, Arms, Turn, choose
 from optimist_fast.compiling import implements, inlined
 from optimist_fast.learners import make_rule
 
@@ -39,19 +39,12 @@ def margin(rounds: Rounds, n: float) -> float:
 
 
 @implements(choose, Rounds)
-@inlined
 def _choose(rounds: Rounds, arms: Arms, previous: int, time: int, rng: Any) -> Turn:
     if rounds.tally[PLAYED] == rounds.tally[SURVIVING]:
         _end_round(rounds, arms, arms.pulls[previous])
     arm = rounds.survivors[rounds.tally[PLAYED]]
     rounds.tally[PLAYED] += 1
     return Turn(arm, time if rounds.tally[SURVIVING] > 1 else FOR_EVER, 0.0, 0.0)
-
-
-@implements(stays, Rounds)
-@inlined
-def _stays(rounds: Rounds, turn: Turn, reward: float, total: float, pulls: float, rng: Any) -> bool:
-    return True
 
 
 @inlined

@@ -2,8 +2,7 @@
 
 from optimist_core.algorithms.bandits import Greedy
 from optimist_core.task import Task
-from optimist_fast.bandits.hoeffding import MEAN_ALONE
-from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.bandits.leaders import MEAN_ALONE, Leaders, no_leaders
 from optimist_fast.learners import make_rule
 
 

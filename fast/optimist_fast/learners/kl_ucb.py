@@ -26,20 +26,17 @@ def build(algorithm: KLUCB, task: Task) -> Leaders:
 
 
 @implements(level, Divergence)
-@inlined
 def _level(bound: Divergence, time: int) -> float:
     log_time = math.log(max(time - 1, 3))
     return log_time + bound.c * math.log(log_time)
 
 
 @implements(index, Divergence)
-@inlined
 def _index(bound: Divergence, total: float, pulls: float, level: float) -> float:
     return _upper_end(max(total / pulls, LEAST_MEAN), level / pulls) if total < pulls else 1.0
 
 
 @implements(exceeds, Divergence)
-@inlined
 def _exceeds(bound: Divergence, total: float, pulls: float, level: float, bar: float) -> bool:
     shortfall = bar * pulls - total
     if shortfall < 0:
@@ -51,7 +48,8 @@ def _exceeds(bound: Divergence, total: float, pulls: float, level: float, bar: f
     if shortfall * shortfall * pulls < 2 * level * variance:
         return True
     p = max(total / pulls, LEAST_MEAN)
-    return pulls * _kl(p, bar - p, math.log1p((bar - p) / (1 - bar))) < level
+    rise = max(0.0, bar - p)  # a bar of 0 lies below LEAST_MEAN
+    return pulls * _kl(p, rise, math.log1p(rise / (1 - bar))) < level
 
 
 @inlined

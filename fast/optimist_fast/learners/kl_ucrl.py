@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from optimist_core.algorithms.kl_ucrl import KLUCRL
 from optimist_core.task import Task
-from optimist_fast.compiling import implements, inlined
+from optimist_fast.compiling import implements
 from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
@@ -32,7 +32,6 @@ def build(algorithm: KLUCRL, task: Task, layout: Layout) -> EpisodicLearner:
 
 
 @implements(fit_pair, Constants)
-@inlined
 def _fit_pair(
     constants: Constants, balls: KLBalls, statistics: Statistics, pair: int, time: int
 ) -> float:

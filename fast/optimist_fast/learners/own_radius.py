@@ -23,7 +23,7 @@ from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.box import Boxes, whole_boxes
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
-from optimist_fast.sets.l1 import L1Balls, set_ball, whole_balls
+from optimist_fast.sets.l1 import set_ball, whole_balls
 from optimist_fast.sets.plausible import fit_pair
 from optimist_fast.statistics import Layout, Statistics
 
@@ -110,13 +110,9 @@ def _fit_pair(radii: UserRadii, sets: Any, statistics: Statistics, pair: int, ti
 
 @generic
 def _fit_laws(sets: Any, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
-    raise NotImplementedError
-
-
-@implements(_fit_laws, L1Balls)
-def _fit_l1(balls: L1Balls, radii: UserRadii, statistics: Statistics, pair: int, time: int) -> None:
+    """By default the sets are L1 balls."""
     radius = _radius(radii.transition, radii, 0.0, statistics.visits[pair], time)
-    set_ball(balls, statistics, pair, min(2.0, radius))
+    set_ball(sets, statistics, pair, min(2.0, radius))
 
 
 @implements(_fit_laws, KLBalls)

@@ -9,7 +9,7 @@ from optimist_core.arrays import Floats
 from optimist_core.task import Task
 from optimist_fast.arrays import buffer
 from optimist_fast.bandits.turns import Arms, Turn, choose, stays
-from optimist_fast.compiling import implements, inlined
+from optimist_fast.compiling import implements
 from optimist_fast.learners import make_rule
 
 
@@ -23,7 +23,6 @@ def build(algorithm: Thompson, task: Task) -> Posteriors:
 
 
 @implements(choose, Posteriors)
-@inlined
 def _choose(rule: Posteriors, arms: Arms, previous: int, time: int, rng: Generator) -> Turn:
     chosen, best = 0, -1.0
     for arm, successes in enumerate(rule.successes):
@@ -34,7 +33,6 @@ def _choose(rule: Posteriors, arms: Arms, previous: int, time: int, rng: Generat
 
 
 @implements(stays, Posteriors)
-@inlined
 def _stays(
     rule: Posteriors, turn: Turn, reward: float, total: float, pulls: float, rng: Generator
 ) -> bool:

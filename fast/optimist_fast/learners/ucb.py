@@ -4,8 +4,7 @@ import math
 
 from optimist_core.algorithms.bandits import UCB
 from optimist_core.task import Task
-from optimist_fast.bandits.hoeffding import Hoeffding
-from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.bandits.leaders import Hoeffding, Leaders, no_leaders
 from optimist_fast.learners import make_rule
 
 

@@ -2,8 +2,7 @@
 
 from optimist_core.algorithms.bandits import UCB1
 from optimist_core.task import Task
-from optimist_fast.bandits.hoeffding import Hoeffding
-from optimist_fast.bandits.leaders import Leaders, no_leaders
+from optimist_fast.bandits.leaders import Hoeffding, Leaders, no_leaders
 from optimist_fast.learners import make_rule
 
 

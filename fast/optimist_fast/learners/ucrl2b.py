@@ -26,7 +26,6 @@ def build(algorithm: UCRL2B, task: Task, layout: Layout) -> EpisodicLearner:
 
 
 @implements(fit_pair, Bernstein)
-@inlined
 def _fit_pair(
     variant: Bernstein, boxes: Boxes, statistics: Statistics, pair: int, time: int
 ) -> float:

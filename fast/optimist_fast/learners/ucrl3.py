@@ -33,7 +33,6 @@ def build(algorithm: UCRL3, task: Task, layout: Layout) -> EpisodicLearner:
 
 
 @implements(fit_pair, Level)
-@inlined
 def _fit_pair(level: Level, boxes: Boxes, statistics: Statistics, pair: int, time: int) -> float:
     n = float(statistics.visits[pair])
     block = 1 + math.log(n) / math.log(ETA)

@@ -7,7 +7,7 @@ import numpy as np
 
 from optimist_core.algorithms.ucrl import UCRLMix
 from optimist_core.task import Task
-from optimist_fast.compiling import implements, inlined, kernel
+from optimist_fast.compiling import implements, kernel
 from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
@@ -34,7 +34,6 @@ def build(algorithm: UCRLMix, task: Task, layout: Layout) -> EpisodicLearner:
 
 
 @implements(fit_pair, Mixture)
-@inlined
 def _fit_pair(
     mixture: Mixture, balls: KLBalls, statistics: Statistics, pair: int, time: int
 ) -> float:
@@ -68,7 +67,6 @@ def _least_gap(gap: float, variance: float, n: float, log_inverse: float) -> flo
 
 
 @implements(reward_interval, Mixture)
-@inlined
 def _from_zero(mixture: Mixture, mean: float, radius: float) -> tuple[float, float]:
     half = 0.5 * min(1.0, mean + radius)
     return half, half

@@ -1,20 +1,94 @@
-"""Set up the arrays of an episodic run, and drive its compiled loop."""
+"""The one compiled loop of all episodic learners: plan, play until a count doubles, record."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import Generator
 
+from optimist_core.arrays import Integers
 from optimist_core.job import Job, Record
-from optimist_fast.arrays import Indices, buffer
-from optimist_fast.episodic import EpisodicLearner
-from optimist_fast.layout import make_layout
+from optimist_fast.arrays import buffer
+from optimist_fast.compiling import Abandoned, entry, inlined, kernel
+from optimist_fast.episodic import EpisodicLearner, replan
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
-from optimist_fast.simulation.continuous import start_continuum
-from optimist_fast.simulation.episodic_loop import advance
-from optimist_fast.simulation.sampling import empty_columns, make_outcome_table
-from optimist_fast.simulation.score import no_score
-from optimist_fast.simulation.simulator import STEPS, start_simulator
+from optimist_fast.simulation.sampling import (
+    OutcomeTable,
+    Score,
+    empty_columns,
+    make_outcome_table,
+    no_score,
+    write_checkpoint,
+)
+from optimist_fast.simulation.simulator import (
+    STEPS,
+    SimulatorState,
+    assign,
+    play,
+    start_continuum,
+    start_simulator,
+)
+from optimist_fast.statistics import Statistics, make_layout, observe, share
+
+STEPS_BETWEEN_LOOKS = 2**20
+"""The most steps that a run plays before it checks whether it was abandoned."""
+
+
+@entry
+def advance(
+    learner: EpisodicLearner,
+    outcomes: OutcomeTable,
+    simulator: SimulatorState,
+    score: Score,
+    learned: Integers,
+    model_rng: Generator,
+    learner_rng: Generator,
+    pause: bool,
+) -> bool:
+    """Play to the horizon and return False; with `pause`, return True after each new plan.
+
+    `learned` holds the part of `simulator.counts` that the learner has been given.
+    """
+    while score.passed[0] < len(score.times):
+        if learner.plan.abandon[0]:
+            raise Abandoned
+        checkpoint = score.times[score.passed[0]]
+        until = min(checkpoint, simulator.position[STEPS] + STEPS_BETWEEN_LOOKS)
+        if not play(outcomes, simulator, learner.mixing_chance, model_rng, learner_rng, until):
+            _observe_new_steps(learner.statistics, outcomes, simulator, learned)
+            replan(learner, simulator.position[STEPS] + 1, learner_rng)
+            _start_episode(learner, outcomes, simulator)
+            if pause:
+                return True
+        elif until == checkpoint:
+            write_checkpoint(score, simulator.counts)
+    return False
+
+
+@kernel
+def _observe_new_steps(
+    statistics: Statistics, outcomes: OutcomeTable, simulator: SimulatorState, learned: Integers
+) -> None:
+    for pair in simulator.pair:
+        if pair < len(statistics.visits):
+            for outcome in range(outcomes.first[pair], outcomes.first[pair + 1]):
+                times = simulator.counts[outcome] - learned[outcome]
+                if times > 0:
+                    learned[outcome] += times
+                    observe(statistics, pair, outcome, outcomes.unit_reward[outcome], times)
+    share(statistics)
+
+
+@inlined
+def _start_episode(
+    learner: EpisodicLearner, outcomes: OutcomeTable, simulator: SimulatorState
+) -> None:
+    statistics, states = learner.statistics, len(learner.plan.values)
+    actions = len(statistics.visits) // states
+    for column, action in enumerate(learner.plan.policy):
+        pair = (column if column < states else column - states) * actions + action
+        budget = max(1, int(learner.growth * statistics.visits[pair]))
+        assign(outcomes, simulator, column, pair, statistics.leader[pair], budget)
 
 
 class RunFactory:
@@ -46,16 +120,12 @@ class Run:
         )
         traced_steps = job.task.horizon if traced else 0
         self.simulator = start_simulator(job.mdp, dynamics, columns, traced_steps)
-        self.score = no_score(job)
+        self.score, self.trace = no_score(job), self.simulator.trace
         self.learned = buffer(len(self.simulator.counts), np.int64)
 
     @property
     def steps(self) -> int:
         return int(self.simulator.position[STEPS])
-
-    @property
-    def trace(self) -> Indices:
-        return self.simulator.trace
 
     def abandon(self) -> None:
         self.learner.plan.abandon[0] = True
@@ -67,14 +137,9 @@ class Run:
 
     def finish(self) -> Record:
         self._advance(pause=False)
-        tally = self.learner.plan.tally
-        return Record(
-            self.score.reward,
-            self.score.pseudo_regret,
-            self.job.mdp.visits(self.simulator.counts),
-            int(tally[PLANS]),
-            int(tally[HANDOVERS]),
-        )
+        visits, tally = self.job.mdp.visits(self.simulator.counts), self.learner.plan.tally
+        plans, handovers = int(tally[PLANS]), int(tally[HANDOVERS])
+        return Record(self.score.reward, self.score.pseudo_regret, visits, plans, handovers)
 
     def _advance(self, pause: bool) -> bool:
         arrays = self.learner, self.outcome_table, self.simulator, self.score, self.learned

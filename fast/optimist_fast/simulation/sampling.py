@@ -1,4 +1,4 @@
-"""Draw a model's outcomes, at one table look-up each.
+"""Draw a model's outcomes, at one table look-up each, and score their counts.
 
 The uniform number that picks an outcome is drawn in two parts. Its first byte usually decides the
 outcome, and a table gives it. If the cumulative law has a jump within that byte's interval, one
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from optimist_core.arrays import Floats
+from optimist_core.arrays import Floats, Integers
+from optimist_core.job import Job
 from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices, buffer, signed
 from optimist_fast.compiling import inlined
@@ -99,3 +100,33 @@ def draw(
     while columns.edge[np.uint32(outcome)] - byte <= within_byte:
         outcome += 1
     return np.uint32(outcome), outcomes.next_state[np.uint32(outcome)]
+
+
+class Score(NamedTuple):
+    """Rewards and pseudo-regret at the checkpoints."""
+
+    times: Integers
+    outcome_reward: Floats
+    outcome_gap: Floats
+    reward: Floats  # at each checkpoint
+    pseudo_regret: Floats  # at each checkpoint
+    passed: Integers  # [1], the number of checkpoints written
+
+
+def no_score(job: Job) -> Score:
+    outcomes, checkpoints = job.mdp.outcomes, len(job.times)
+    gaps = job.gaps.ravel()[outcomes.pair]
+    written = buffer(checkpoints), buffer(checkpoints), buffer(1, np.int64)
+    return Score(job.times.copy(), outcomes.reward, gaps, *written)
+
+
+@inlined
+def write_checkpoint(score: Score, counts: Integers) -> None:
+    """Record the totals of the next checkpoint, given how often each outcome has occurred."""
+    reward = pseudo_regret = 0.0
+    for outcome in range(len(counts)):
+        reward += counts[outcome] * score.outcome_reward[outcome]
+        pseudo_regret += counts[outcome] * score.outcome_gap[outcome]
+    passed = score.passed[0]
+    score.reward[passed], score.pseudo_regret[passed] = reward, pseudo_regret
+    score.passed[0] += 1

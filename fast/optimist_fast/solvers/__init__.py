@@ -1,6 +1,6 @@
 """Analysis of a known model, by sparse linear algebra.
 
-`optimal`, `policies`, `distances`, `structure`, `end_components` and `iteration` answer questions.
-The first three use floats (`chains`, `linear`, `inverses`), and decimals (`many_digits`) where
+`optimal`, `policies`, `distances`, `structure` and `iteration` answer questions.
+The first three use floats (`chains`, `linear`), and decimals (`many_digits`) where
 floats do not converge. Nothing is imported here, so that a caller loads only what it uses.
 """

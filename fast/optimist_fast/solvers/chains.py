@@ -6,14 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from optimist_core.arrays import Floats, Integers
-from optimist_fast.solvers import series
-from optimist_fast.solvers.inverses import DENSE_STATES
-from optimist_fast.solvers.linear import Equations
-from optimist_fast.solvers.moves import Moves, Values
+from optimist_fast.solvers.linear import DENSE_STATES, ROUNDING, Equations
+from optimist_fast.solvers.moves import Matrix, Moves, Values
 from optimist_fast.solvers.structure import nearest, recurrent_classes
 
 SAME_GAIN = 2.0**-47
 SMALL_MODEL = 500
+
+FLAT = ROUNDING / 32
+"""Finer than an equation's residual, as every term adds the error of g to h."""
+
+TERMS_PER_ROUND = 6
+SLOWEST_DECAY = 0.8
+"""If a round leaves more than this share of the spread, solving equations is quicker."""
 
 
 class Poisson(NamedTuple):
@@ -40,9 +45,8 @@ class Chain:
 
     @cached_property
     def settled(self) -> Equations:
-        group = (
-            self.classes if self.least or self.classes.max() > 0 else np.zeros_like(self.classes)
-        )
+        recurrent_only = self.least or self.classes.max() > 0
+        group = self.classes if recurrent_only else np.zeros_like(self.classes)
         return Equations(self.moves, group >= 0, group)
 
     @cached_property
@@ -53,7 +57,7 @@ class Chain:
     def poisson(self, reward: Floats) -> Poisson:
         """Solve the Poisson equation for these rewards [S]."""
         floor, large = self._floor(reward), self.moves.states > DENSE_STATES and not self.least
-        if large and (summed := series.gain_and_bias(self.moves.matrix, reward, floor)):
+        if large and (summed := sum_series(self.moves.matrix, reward, floor)):
             return Poisson(*summed, centred=True)
         gain, values = self._gain(reward)
         if self.undecided:
@@ -114,3 +118,28 @@ def merge_close(gains: Floats, unit: Floats) -> Floats:
     close = SAME_GAIN * np.minimum(unit[first][1:], unit[first][:-1])
     levels = levels[np.append(True, np.diff(levels) > close)]
     return np.asarray(levels[np.searchsorted(levels, gains, side="right") - 1])
+
+
+def sum_series(matrix: Matrix, reward: Floats, floor: float) -> tuple[Values, Values] | None:
+    """g = lim Pᵏr and h = Σ (Pᵏr − g), or None unless the terms soon vanish beside `floor`.
+
+    Every state's gain lies between the least and the greatest entry of Pᵏr, and Pᵏr − g is the
+    residual of the first k terms. So once Pᵏr is flat, the classes of the chain do not matter.
+    """
+    term, total, spread = reward, Values.of(np.zeros_like(reward)), np.inf
+    gain, offset, terms = 0.0, 0.0, 0
+    while True:
+        low, high = term.min(), term.max()
+        if not high - low <= SLOWEST_DECAY * spread:
+            return None
+        # Moving a term's level into the gain lets its rounding shrink with it. The earlier terms
+        # were summed with that much too little taken off.
+        spread, level = high - low, (low + high) / 2
+        term, gain, offset = term - level, gain + level, offset + terms * level
+        if spread <= FLAT * floor:
+            return Values.of(np.full_like(reward, gain)), total.plus(np.full_like(reward, -offset))
+        part = np.zeros_like(reward)
+        for _ in range(TERMS_PER_ROUND):
+            part += term
+            term = matrix @ term
+        total, terms = total.plus(part), terms + TERMS_PER_ROUND

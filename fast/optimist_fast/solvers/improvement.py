@@ -33,9 +33,8 @@ class Criterion(NamedTuple):
         better = allowed & (self.advantage > self.tolerance)
         if not better.any():
             return None
-        return np.where(
-            better.any(axis=1), np.where(better, self.advantage, 0).argmax(axis=1), policy
-        )
+        best = np.where(better, self.advantage, 0).argmax(axis=1)
+        return np.where(better.any(axis=1), best, policy)
 
 
 def by_values(

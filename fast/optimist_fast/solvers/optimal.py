@@ -14,7 +14,6 @@ from optimist_core.mdp import MDP
 from optimist_core.solution import Solution
 from optimist_fast.solvers import many_digits
 from optimist_fast.solvers.chains import Chain, Poisson, merge_close
-from optimist_fast.solvers.guesses import first_guess
 from optimist_fast.solvers.improvement import (
     RESCUE_HORIZONS,
     TIE,
@@ -25,11 +24,22 @@ from optimist_fast.solvers.improvement import (
 )
 from optimist_fast.solvers.linear import IllConditioned
 from optimist_fast.solvers.moves import Values
-from optimist_fast.solvers.scaled import Scaled, dwarfed, has_outliers, modest_cap
-from optimist_fast.solvers.structure import is_communicating
+from optimist_fast.solvers.scaled import Scaled, dwarfed, greatest, has_outliers, modest_cap
+from optimist_fast.solvers.structure import is_communicating, steps_to
 
 FAINTEST = 1e-30
 """The least difference between two states' gains that `Values` still shows."""
+
+ROUNDS = 100
+PATIENCE = 4
+"""The rounds in which the spread of Tu − u must fall by a tenth."""
+
+NEAR = 0.04
+POLICY_SWEEPS = 10
+"""Above a spread of `NEAR` the greedy policy changes too much to be worth sweeps of its own."""
+
+SETTLED = 0.1
+"""Once the spread times the number of states is below this, few models have a wrong action left."""
 
 
 def solve(mdp: MDP) -> Solution:
@@ -162,3 +172,33 @@ def _by_timing(
         unit = unit + chain.unit(bias) + np.abs(bias)
         return by_local_values(model, policy, unpaid, timing.values, bias, unit)
     return by_values(model, policy, unpaid, timing.values, 1 + float(np.ptp(found.values.high)))
+
+
+def first_guess(model: Scaled) -> Integers:
+    """Modified policy iteration, or the shortest way to the best reward if mixing is slow.
+
+    It affects how long policy iteration takes, not what it finds.
+    """
+    q_values, values, spreads = model.rewards, np.zeros(model.mdp.states), [np.inf] * PATIENCE
+    for _ in range(ROUNDS):
+        best = greatest(q_values)
+        spread = np.ptp(best - values)
+        if spread > 0.9 * spreads[-PATIENCE] or spread * len(values) < SETTLED:
+            break
+        spreads.append(spread)
+        values = best - best[0]
+        if spread < NEAR:
+            policy = q_values.argmax(axis=1)
+            matrix, reward = model.moves_of(policy).matrix, model.chosen(model.rewards, policy)
+            for _ in range(POLICY_SWEEPS):
+                values = reward + matrix @ values
+        q_values = model.q_values(model.rewards, values)
+    return q_values.argmax(axis=1) if spread < NEAR else _towards_best_reward(model)
+
+
+def _towards_best_reward(model: Scaled) -> Integers:
+    available = model.mdp.available
+    goal, action = divmod(int(model.rewards.argmax()), model.mdp.actions)
+    policy = model.towards(steps_to(goal, model.moves, available.ravel()), available)
+    policy[goal] = action
+    return policy

@@ -28,12 +28,9 @@ def recurrent_classes(chain: Moves) -> Integers:
 
 def nearest(chain: Moves, goals: Flags) -> Integers:
     """For each state, one of the `goals` that it can reach. There must be one."""
+    backwards, starts = chain.matrix.T, np.flatnonzero(goals)
     found = csgraph.dijkstra(
-        chain.matrix.T,
-        indices=np.flatnonzero(goals),
-        return_predecessors=True,
-        unweighted=True,
-        min_only=True,
+        backwards, indices=starts, return_predecessors=True, unweighted=True, min_only=True
     )
     return found[2].astype(np.int64)
 
@@ -58,3 +55,16 @@ def _graph_backwards(moves: Moves, allowed: Flags) -> Matrix:
     kept = allowed.repeat(moves.lengths)
     edges = (moves.target[kept], moves.source[kept])
     return sparse.csr_array((moves.matrix.data[kept], edges), shape=(moves.states, moves.states))
+
+
+def is_weakly_communicating(mdp: MDP) -> bool:
+    """Whether one set of states communicates, and every policy leaves all the others for good."""
+    pair, target = mdp.outcomes.pair, mdp.outcomes.next_state
+    while True:
+        source = pair // mdp.actions
+        graph = sparse.coo_array((np.ones(len(pair)), (source, target)), (mdp.states, mdp.states))
+        component = csgraph.connected_components(graph, connection="strong")[1]
+        leaves = np.isin(pair, pair[component[source] != component[target]])
+        if not leaves.any():
+            return len(np.unique(component[source])) == 1
+        pair, target = pair[~leaves], target[~leaves]

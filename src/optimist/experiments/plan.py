@@ -25,9 +25,8 @@ from optimist_core.mdp import MDP
 from optimist_core.memory import checking_size
 from optimist_core.options import require_known
 from optimist_core.solution import Solution
-from optimist_fast.solvers.end_components import is_weakly_communicating
 from optimist_fast.solvers.optimal import solve
-from optimist_fast.solvers.structure import is_communicating
+from optimist_fast.solvers.structure import is_communicating, is_weakly_communicating
 
 Model: TypeAlias = MDP | ContinuousMDP
 EnvironmentLike: TypeAlias = str | os.PathLike[str] | Model

@@ -3,7 +3,7 @@ from numpy.testing import assert_array_equal
 
 from optimist_core.task import Task
 from optimist_fast.bandits import leaders
-from optimist_fast.bandits.hoeffding import MEAN_ALONE
+from optimist_fast.bandits.leaders import MEAN_ALONE
 from optimist_fast.bandits.turns import Arms
 
 

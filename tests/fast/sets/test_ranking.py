@@ -5,11 +5,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from optimist import MDP
-from optimist_fast.layout import make_layout
 from optimist_fast.planners.noss import left_out_value
 from optimist_fast.sets.kl import kl_maximum, set_kl_ball, whole_kl_balls
 from optimist_fast.sets.ranking import new_ranking, rank_states
-from optimist_fast.statistics import no_statistics, observe
+from optimist_fast.statistics import make_layout, no_statistics, observe
 from optimist_reference.sets.kl import dual_maximum
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from optimist import garnet, riverswim, solve
-from optimist_fast.solvers import guesses
+from optimist_fast.solvers import optimal
 from optimist_fast.solvers.scaled import Scaled
 
 
@@ -16,11 +16,11 @@ def counting(monkeypatch, owner, name):
 def test_a_few_rounds_guess_the_policy_of_a_garnet(seed, monkeypatch):
     mdp = garnet(1000, seed=seed)
     best, rounds = solve(mdp).policy, counting(monkeypatch, Scaled, "q_values")
-    assert np.count_nonzero(guesses.first_guess(Scaled(mdp)) != best) <= 1
+    assert np.count_nonzero(optimal.first_guess(Scaled(mdp)) != best) <= 1
     assert len(rounds) <= 12
 
 
 def test_guessing_soon_gives_up_on_a_long_river(monkeypatch):
     rounds = counting(monkeypatch, Scaled, "q_values")
-    assert guesses.first_guess(Scaled(riverswim(200))).all()
+    assert optimal.first_guess(Scaled(riverswim(200))).all()
     assert len(rounds) <= 20

@@ -3,17 +3,17 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from optimist_fast.solvers import inverses
+from optimist_fast.solvers import linear
 from optimist_fast.solvers.moves import Moves
 
 WAYS = {
-    "iteration": lambda system, anchors: inverses.Inverse(
-        anchors, inverses._iterate(inverses._matrix(system, anchors).tocsr(), system.group, anchors)
+    "iteration": lambda system, anchors: linear.Inverse(
+        anchors, linear._iterate(linear._matrix(system, anchors).tocsr(), system.group, anchors)
     ),
-    "elimination": lambda system, anchors: inverses.Inverse(
-        anchors, inverses._eliminate(inverses._matrix(system, anchors))
+    "elimination": lambda system, anchors: linear.Inverse(
+        anchors, linear._eliminate(linear._matrix(system, anchors))
     ),
-    "censoring": lambda system, anchors: inverses._censor(system),
+    "censoring": lambda system, anchors: linear._censor(system),
 }
 
 
@@ -26,7 +26,7 @@ def test_each_inverse_solves_the_equations_and_their_transpose(way, group, leak)
     laws = rng.random((6, 6)) * (group == group[:, None])
     laws /= laws.sum(axis=1, keepdims=True)
     inside = (group >= 0) | (np.arange(6) < 4)
-    system = inverses.System(Moves(sparse.csr_array(laws), np.arange(6)), inside, group, leak)
+    system = linear.System(Moves(sparse.csr_array(laws), np.arange(6)), inside, group, leak)
     anchors, apply = WAYS[way](system, np.array([0, 3][: group.max() + 1], int))
     matrix = (1 + leak) * np.eye(6) - laws
     matrix[:, anchors] = group[:, None] == group[anchors]

@@ -7,7 +7,7 @@ from scipy import sparse
 from optimist import analysis
 from optimist_core.environments import garnet
 from optimist_core.mdp import MDP
-from optimist_fast.solvers import chains, series
+from optimist_fast.solvers import chains
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import known_models
 
@@ -18,7 +18,7 @@ def test_the_sum_agrees_with_the_equations(states, branching, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(chains, "Equations")
         summed = analysis.solve(mdp)
-    monkeypatch.setattr(series, "gain_and_bias", lambda *_: None)
+    monkeypatch.setattr(chains, "sum_series", lambda *_: None)
     solved = analysis.solve(mdp)
     assert_array_equal(summed.policy, solved.policy)
     assert_allclose(summed.gain, solved.gain, rtol=0, atol=1e-15)
@@ -37,7 +37,7 @@ def test_the_claims_hold_if_small_chains_are_summed_too(name, summing_small_chai
 
 
 def test_a_sum_that_stops_early_is_caught(summing_small_chains, monkeypatch):
-    monkeypatch.setattr(series, "FLAT", 1e8)
+    monkeypatch.setattr(chains, "FLAT", 1e8)
     with pytest.raises(Refuted):
         known_models.given_policy.check(Effort())
 

@@ -7,7 +7,6 @@ from optimist_core.algorithms.bandits import UCB1, Elimination, EpsilonGreedy, G
 from optimist_core.environments.examples import bandit
 from optimist_fast.bandits.leaders import exceeds, index
 from optimist_fast.learners.kl_ucb import Divergence
-from optimist_fast.simulation import bandit_loop as loop
 from optimist_fast.simulation import bandit_runs as runs
 from optimist_verification.claims.agreement import same_trajectory
 from optimist_verification.differential.bandits import fast_trace
@@ -40,7 +39,7 @@ def test_elimination_goes_on_after_the_neighbours_of_the_best_arm_have_dropped_o
 @pytest.mark.parametrize("total", [0, 3, 20, 39, 40])
 def test_the_shortcut_of_kl_ucb_answers_for_any_bar(total):
     arm = Divergence(3.0), np.float64(total), np.float64(40), 5.0
-    for bar in np.linspace(0.001, 1.2, 150):
+    for bar in [0.0, *np.linspace(0.001, 1.2, 150)]:
         assert exceeds(*arm, bar) == (index(*arm) > bar)
 
 
@@ -52,7 +51,7 @@ def test_the_shortcut_of_kl_ucb_answers_for_one_fractional_reward():
 
 def test_a_run_moves_on_with_more_arms_than_work_between_looks(monkeypatch):
     monkeypatch.setattr(
-        runs, "play", loop.play.__wrapped__
+        runs, "play", runs.play.__wrapped__
     )  # compiled code would keep the constant
-    monkeypatch.setattr(loop, "WORK_BETWEEN_LOOKS", 1)
+    monkeypatch.setattr(runs, "WORK_BETWEEN_LOOKS", 1)
     same_trajectory(unscored_job(UCB1(), bandit((0.4, 0.6)), 10, seed=0))

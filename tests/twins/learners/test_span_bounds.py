@@ -3,7 +3,7 @@ import pytest
 
 import optimist
 from optimist import MDP
-from optimist_fast.solvers.end_components import is_weakly_communicating
+from optimist_fast.solvers.structure import is_weakly_communicating
 from optimist_verification.replay import log_run, replay
 from optimist_verification.subjects import unscored_job
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import optimist
 from optimist import MDP, PlanningError, bounds
 from optimist.cli.models import solve as command
-from optimist_fast.solvers import elimination, many_digits
+from optimist_fast.solvers import many_digits
 from optimist_fast.solvers.scaled import Scaled
 from optimist_verification.claims.exact import tangled_model
 
@@ -86,6 +86,6 @@ def test_a_bound_takes_a_huge_diameter_and_is_left_out_beyond_floats():
 
 
 def test_elimination_keeps_to_its_limit(monkeypatch):
-    monkeypatch.setattr(elimination, "MAX_UPDATES", 10)
+    monkeypatch.setattr(many_digits, "MAX_UPDATES", 10)
     with pytest.raises(PlanningError, match="too large and well connected"):
         optimist.solve(two_wells(70))

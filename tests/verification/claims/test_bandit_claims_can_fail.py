@@ -5,7 +5,7 @@ import math
 import pytest
 
 from optimist_core.algorithms.bandits import UCB1, EpsilonGreedy, Greedy
-from optimist_fast.bandits.hoeffding import Hoeffding
+from optimist_fast.bandits.leaders import Hoeffding
 from optimist_fast.learners import ucb1 as fast_ucb1
 from optimist_reference.bandits import IndexLearner
 from optimist_reference.learners import elimination, ucb

@@ -11,9 +11,7 @@ from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Episodic
 from optimist_core.job import Job
 from optimist_fast.compiling import entry
-from optimist_fast.simulation import bandit_loop as loop
 from optimist_fast.simulation import bandit_runs, episodic_runs, simulator
-from optimist_fast.simulation import episodic_loop as episodes
 from optimist_fast.simulation.sampling import NO_BYTES
 from optimist_reference import bounds
 from optimist_reference.loop import EpisodicLearner
@@ -31,7 +29,7 @@ from optimist_verification.replay import log_run
 from optimist_verification.subjects import unscored_job
 
 pytestmark = pytest.mark.usefixtures("no_shrinking")
-compiled_play, compiled_turns = entry(simulator.play), entry(loop._take_turns)
+compiled_play, compiled_turns = entry(simulator.play), entry(bandit_runs._take_turns)
 
 
 def stream_of(change, right=Job._stream):
@@ -115,7 +113,7 @@ def test_episodes_a_tenth_too_short_or_too_long_are_found(monkeypatch, growth):
 
 
 def test_the_long_runs_are_long_enough_to_meet_the_looks():
-    assert max(episodes.STEPS_BETWEEN_LOOKS, loop.WORK_BETWEEN_LOOKS) <= long_runs.LOOK
+    assert max(episodic_runs.STEPS_BETWEEN_LOOKS, bandit_runs.WORK_BETWEEN_LOOKS) <= long_runs.LOOK
 
 
 def back_to_the_start(state):
@@ -154,27 +152,28 @@ def test_a_fault_at_the_episodic_look_is_found(monkeypatch, fault, claim, messag
     monkeypatch.setattr(
         long_runs, "variants_of", lambda kind: [optimist.UCRL2()] * (kind is Episodic)
     )
-    monkeypatch.setattr(episodic_runs, "advance", in_python(episodes.advance, play=play))
+    monkeypatch.setattr(episodic_runs, "advance", in_python(episodic_runs.advance, play=play))
     with pytest.raises(Refuted, match=message):
         claim.check(Effort())
 
 
 @pytest.mark.parametrize(
-    ("slot", "value", "steps"), [(loop.UNUSED_BYTES, NO_BYTES, 2**14), (loop.ARM, 0, 1)]
+    ("slot", "value", "steps"),
+    [(bandit_runs.UNUSED_BYTES, NO_BYTES, 2**14), (bandit_runs.ARM, 0, 1)],
 )
 def test_a_fault_at_a_bandit_pause_is_found(monkeypatch, slot, value, steps):
     """The fault comes after each stretch of at least so many steps."""
 
     def take_turns(rule, arms, outcome_table, columns, history, *others):
-        before = history.position[loop.STEPS]
+        before = history.position[bandit_runs.STEPS]
         compiled_turns(rule, arms, outcome_table, columns, history, *others)
-        if history.position[loop.STEPS] - before >= steps:
+        if history.position[bandit_runs.STEPS] - before >= steps:
             history.position[slot] = value
 
     monkeypatch.setattr(
         long_runs, "variants_of", lambda kind: [optimist.Elimination()] * (kind is Bandit)
     )
-    monkeypatch.setattr(bandit_runs, "play", in_python(loop.play, _take_turns=take_turns))
+    monkeypatch.setattr(bandit_runs, "play", in_python(bandit_runs.play, _take_turns=take_turns))
     with pytest.raises(Refuted, match="plays differently"):
         long_runs.pauses.check(Effort())
 
@@ -189,7 +188,7 @@ def test_a_continuous_state_that_is_lost_at_the_look_is_found(monkeypatch):
 
     job = long_runs.drifting_job(2**23, seed=0)
     long_runs.require_same_when_paused(job, 100_003)
-    monkeypatch.setattr(episodic_runs, "advance", in_python(episodes.advance, play=play))
+    monkeypatch.setattr(episodic_runs, "advance", in_python(episodic_runs.advance, play=play))
     with pytest.raises(Refuted, match="plays differently"):
         long_runs.require_same_when_paused(job, 100_003)
 
@@ -212,7 +211,7 @@ def test_a_narrow_counter_is_found(monkeypatch, field, dtype):
         long_runs, "variants_of", lambda kind: [optimist.UCRL2()] * (kind is Episodic)
     )
     monkeypatch.setattr(episodic_runs, "start_simulator", start_simulator)
-    monkeypatch.setattr(episodic_runs, "advance", in_python(episodes.advance))
+    monkeypatch.setattr(episodic_runs, "advance", in_python(episodic_runs.advance))
     with pytest.raises(Refuted), np.errstate(over="ignore"):
         long_runs.large_counts.check(Effort())
 

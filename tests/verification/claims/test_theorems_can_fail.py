@@ -11,7 +11,7 @@ from optimist_core.environments import riverswim
 from optimist_core.environments.seeded import lower_bound
 from optimist_core.mdp import MDP
 from optimist_core.solution import Diameters
-from optimist_fast.bandits.hoeffding import MEAN_ALONE, Hoeffding
+from optimist_fast.bandits.leaders import MEAN_ALONE, Hoeffding
 from optimist_fast.learners import ucb, ucb1, ucrl2
 from optimist_fast.sets.radii import Radii
 from optimist_fast.solvers.optimal import solve

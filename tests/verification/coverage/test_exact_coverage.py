@@ -11,7 +11,7 @@ from optimist_core.algorithms.base import Optimistic
 from optimist_core.algorithms.posterior import PSRL
 from optimist_core.algorithms.ucrl import UCRL2, UCRL3
 from optimist_core.environments import riverswim
-from optimist_fast.bandits.hoeffding import Hoeffding
+from optimist_fast.bandits.leaders import Hoeffding
 from optimist_fast.learners import elimination, kl_ucrl, scal, scal_plus, ucb, ucrl2, ucrl2b, ucrl3
 from optimist_reference.learners.ucrl2 import laplace
 from optimist_verification.claim import Effort, Refuted

@@ -20,7 +20,6 @@ from optimist_core.environments.examples import bandit
 from optimist_core.job import Job, Record
 from optimist_core.mdp import MDP
 from optimist_fast.runner import run_factory
-from optimist_fast.simulation import bandit_loop as loop
 from optimist_fast.simulation import bandit_runs, simulator
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_verification.claim import Effort, claim, require, require_close
@@ -174,7 +173,7 @@ def continue_bandit(rule: Bandit, pulls: int) -> None:
     run = bandit_runs.RunFactory(job).start(0)
     require_wide_numbers(run)
     run.history.counts[:] = run.arms.pulls[:] = pulls
-    run.history.position[loop.STEPS], run.arms.totals[:] = 2 * pulls, pulls * rewards
+    run.history.position[bandit_runs.STEPS], run.arms.totals[:] = 2 * pulls, pulls * rewards
     evidence_for(rule).resume(run.rule, pulls * rewards)
     counts, what = finish_soundly(job, run)[0], f"{rule} after {2 * pulls:,} steps"
     require_close(f"{what}: pulls and totals", run.arms, [counts, counts * rewards])

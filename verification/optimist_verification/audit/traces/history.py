@@ -5,8 +5,7 @@ import numpy as np
 from optimist_core.arrays import Integers
 from optimist_core.mdp import MDP
 from optimist_fast.arrays import Indices
-from optimist_fast.layout import make_layout
-from optimist_fast.statistics import Statistics
+from optimist_fast.statistics import Statistics, make_layout
 from optimist_verification.audit.traces.steps import Trace
 
 
