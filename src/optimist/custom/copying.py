@@ -32,11 +32,8 @@ Memo = dict[int, Any]
 def copy_for_run(learner: Any, rng: np.random.Generator) -> Any:
     """A deep copy whose random generators are derived from `rng`."""
     direct = getattr(learner, "__dict__", {}).values()
-    memo = {
-        id(old): ON_THE_RUNS_STREAM[type(old)](rng)
-        for old in direct
-        if type(old) in ON_THE_RUNS_STREAM
-    }
+    on_stream = [old for old in direct if type(old) in ON_THE_RUNS_STREAM]
+    memo = {id(old): ON_THE_RUNS_STREAM[type(old)](rng) for old in on_stream}
     return _copy(learner, rng, memo)
 
 

@@ -5,8 +5,7 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from optimist.custom.kinds import try_out
-from optimist.custom.loading import AlgorithmLike, resolve
+from optimist.custom.loading import AlgorithmLike, resolve, try_out
 from optimist.names import make_finite
 from optimist.reward_ranges import shown
 from optimist.settings import Settings, require_at_most
@@ -72,13 +71,9 @@ def check_coverage(
         work = asked.horizon * model.states**2 * model.actions
         require_at_most("horizon × states² × actions", work, MAX_WORK)
         jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
-        try_out(chosen, jobs[-1], "fast")
+        try_out(jobs[-1], "fast")
     misses = tuple(count_misses(job, asked.runs) for job in jobs)
     low, high = clopper_pearson(max(misses), asked.runs, RISK)
-    verdict: Verdict = (
-        "covers" if high <= asked.delta else "fails" if low > asked.delta else "inconclusive"
-    )
-    told = tuple(job.mdp.reward_range for job in jobs)
-    return Coverage(
-        verdict, misses, asked.runs, asked.horizon, asked.delta, (low, high), RISK, told
-    )
+    delta, told = asked.delta, tuple(job.mdp.reward_range for job in jobs)
+    verdict: Verdict = "covers" if high <= delta else "fails" if low > delta else "inconclusive"
+    return Coverage(verdict, misses, asked.runs, asked.horizon, delta, (low, high), RISK, told)

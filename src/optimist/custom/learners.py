@@ -12,12 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from optimist.custom.copying import argument_for_run, copy_for_run
-from optimist.custom.kinds import python_run, try_out
-from optimist.settings import Engine
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 from optimist_core.job import Job
-from optimist_core.options import require_known
 
 if TYPE_CHECKING:
     from optimist_reference.runner import Run
@@ -54,23 +51,20 @@ def is_learner(candidate: object) -> bool:
     return all(callable(getattr(candidate, method, None)) for method in METHODS)
 
 
-@python_run.register(OwnLearner)
 @contextlib.contextmanager
-def _own_run(algorithm: OwnLearner, job: Job, index: int) -> Iterator["Run"]:
+def python_run(job: Job, index: int) -> Iterator["Run"]:
+    """A run on the reference simulator, of the user's learner or else of the reference's."""
     from optimist_reference.runner import Run
 
-    rng = job.learner_stream(index)
-    with _seeding_globals(rng.spawn(1)[0]):
-        yield Run(job, index, _Watched(_make(algorithm, job, rng), job))
+    if job.algorithm.plain_python:
+        rng = job.learner_stream(index)
+        with _seeding_globals(rng.spawn(1)[0]):
+            yield Run(job, index, _Watched(_make(job.algorithm, job, rng), job))
+    else:
+        yield Run(job, index)
 
 
-@try_out.register
-def _try_learner(algorithm: OwnLearner, job: Job, engine: Engine) -> None:
-    with _own_run(algorithm, job, 0):
-        pass
-
-
-def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
+def _make(algorithm: Any, job: Job, rng: np.random.Generator) -> Any:
     source = algorithm.source
     if is_learner(source) and not isinstance(source, type):
         try:
@@ -87,11 +81,8 @@ def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
         )
     signature = inspect.signature(source)
     given = source.keywords if isinstance(source, functools.partial) else {}
-    told = {
-        name: rng if name == "rng" else getattr(job.task, name)
-        for name in TOLD
-        if name in signature.parameters and name not in given
-    }
+    named = [name for name in TOLD if name in signature.parameters and name not in given]
+    told = {name: rng if name == "rng" else getattr(job.task, name) for name in named}
     try:
         signature.bind(**told)
     except TypeError as error:
@@ -102,17 +93,6 @@ def _make(algorithm: OwnLearner, job: Job, rng: np.random.Generator) -> Any:
             f"a learner should have {', '.join(METHODS)}, but {algorithm} makes {_shown(learner)}"
         )
     return learner
-
-
-def with_options(source: Any, options: dict[str, object]) -> OwnLearner:
-    """The algorithm whose learners `source` makes, given these keyword arguments."""
-    if options:
-        parameters = inspect.signature(source).parameters if callable(source) else {}
-        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
-            for option in options:
-                require_known("option", option, parameters)
-        source = functools.partial(source, **options)
-    return OwnLearner(source=source)
 
 
 class _Watched:

@@ -14,12 +14,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
 from optimist.custom import learner_file
-from optimist.custom.learners import is_learner, with_options
+from optimist.custom.learners import OwnLearner, is_learner, python_run
 from optimist.names import as_algorithm
+from optimist.settings import Engine
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
-from optimist_core.options import build
+from optimist_core.job import Job
+from optimist_core.options import build, require_known
+from optimist_core.own_radius import OwnRadius
 
 if TYPE_CHECKING:
     from optimist_reference.runner import Agent
@@ -37,8 +40,29 @@ def resolve(algorithm: AlgorithmLike) -> Algorithm:
     if algorithm.partition(":")[0].strip() not in ALGORITHMS:
         for pattern, members_of in ((IN_A_FILE, _run_file), (IN_A_MODULE, _import)):
             if found := pattern.fullmatch(algorithm):
-                return _member(found["place"], found["member"], members_of)
+                place, member = found["place"], found["member"]
+                if not member:
+                    raise InputError(f"a learner in a file is written FILE.py:NAME, got {place!r}")
+                constructors = {
+                    name: functools.partial(_adopt, value)
+                    for name, value in members_of(place).items()
+                    if not name.startswith("__") and not inspect.ismodule(value)
+                }
+                return build(f"name in {place}:", member, constructors)
     return as_algorithm(algorithm)
+
+
+def try_out(job: Job, engine: Engine) -> None:
+    """Call what the user wrote, so that a mistake shows before any algorithm has spent time."""
+    if job.algorithm.plain_python:
+        with python_run(job, 0):
+            pass
+    elif isinstance(job.algorithm, OwnRadius):
+        job.algorithm.probe(job.mdp.states, job.mdp.actions, job.task.horizon, job.delta)
+        if engine != "reference":
+            from optimist_fast.learners.own_radius import compiled
+
+            compiled(job.algorithm, job.task)
 
 
 def _adopt(source: Any, /, **options: str) -> Algorithm:
@@ -53,20 +77,13 @@ def _adopt(source: Any, /, **options: str) -> Algorithm:
             "an algorithm should be a name, an object such as UCRL3(), or a learner with "
             f"reset, play and update, got {source!r}"
         )
-    return with_options(source, {option: _literal(text) for option, text in options.items()})
-
-
-def _member(
-    place: str, member: str | None, members_of: Callable[[str], dict[str, Any]]
-) -> Algorithm:
-    if not member:
-        raise InputError(f"a learner in a file is written FILE.py:NAME, got {place!r}")
-    constructors = {
-        name: functools.partial(_adopt, value)
-        for name, value in members_of(place).items()
-        if not name.startswith("__") and not inspect.ismodule(value)
-    }
-    return build(f"name in {place}:", member, constructors)
+    if options:
+        parameters = inspect.signature(source).parameters if callable(source) else {}
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
+            for option in options:
+                require_known("option", option, parameters)
+        source = functools.partial(source, **{key: _literal(text) for key, text in options.items()})
+    return OwnLearner(source=source)
 
 
 def _run_file(place: str) -> dict[str, Any]:

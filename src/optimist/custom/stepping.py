@@ -1,7 +1,6 @@
 """A reference learner, stepped by the caller against an environment with no known model."""
 
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +10,6 @@ from optimist.settings import Settings, require_room_in_reference
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
 from optimist_core.job import make_task
-
-if TYPE_CHECKING:
-    from optimist_reference.runner import Agent
 
 
 class Learner:
@@ -38,16 +34,18 @@ class Learner:
         from optimist_reference.learners import make_learner  # it loads cvxpy
 
         chosen = as_algorithm(algorithm)
-        settings = Settings(
-            horizon=horizon, runs=1, seed=seed, delta=delta, engine="reference", jobs=1
-        )
-        _require_playable(chosen, states, actions)
-        self.task = make_task(
-            chosen, (states, actions), settings.horizon, settings.delta, reward_range, available
-        )
+        told = Settings(horizon=horizon, runs=1, seed=seed, delta=delta, engine="reference", jobs=1)
+        for name, size in (("states", states), ("actions", actions)):
+            if not isinstance(size, Integral) or size < 1:
+                raise InputError(f"{name} should be a whole number of at least 1, got {size!r}")
+        require_room_in_reference(int(states), int(actions))
+        if chosen.needs_model:
+            raise InputError(f"{chosen} needs a model, and a stepped learner has none")
+        shape = states, actions
+        self.task = make_task(chosen, shape, told.horizon, told.delta, reward_range, available)
         # A child stream, as an environment given the same seed draws from the parent.
-        [rng] = np.random.default_rng(settings.seed).spawn(1)
-        self._agent: Agent = make_learner(chosen, self.task, rng)
+        [rng] = np.random.default_rng(told.seed).spawn(1)
+        self._agent = make_learner(chosen, self.task, rng)
         self._was_reset = False
 
     def reset(self, state: int) -> None:
@@ -57,7 +55,8 @@ class Learner:
 
     def play(self, state: int) -> int:
         """The action to take in this state."""
-        return self._started().play(_index("state", state, self.task.states))
+        self._require_reset()
+        return int(self._agent.play(_index("state", state, self.task.states)))
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Tell the learner what the action led to."""
@@ -68,21 +67,12 @@ class Learner:
         if not self.task.available[pair]:
             raise InputError(f"action should be available, but state {state} has no {action}")
         landing = _index("next_state", next_state, self.task.states)
-        self._started().update(*pair, float(reward), landing)
+        self._require_reset()
+        self._agent.update(*pair, float(reward), landing)
 
-    def _started(self) -> "Agent":
+    def _require_reset(self) -> None:
         if not self._was_reset:
             raise InputError("reset should be called before play and update")
-        return self._agent
-
-
-def _require_playable(algorithm: Algorithm, states: int, actions: int) -> None:
-    for name, size in (("states", states), ("actions", actions)):
-        if not isinstance(size, Integral) or size < 1:
-            raise InputError(f"{name} should be a whole number of at least 1, got {size!r}")
-    require_room_in_reference(int(states), int(actions))
-    if algorithm.needs_model:
-        raise InputError(f"{algorithm} needs a model, and a stepped learner has none")
 
 
 def _index(name: str, value: object, count: int) -> int:

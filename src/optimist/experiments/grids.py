@@ -27,26 +27,19 @@ def read_grid(path: str | os.PathLike[str]) -> dict[str, Any]:
     for key in grid:
         require_known("key", key, KEYS)
     for key in KEYS[:2]:
-        _require_names(key, grid.get(key))
-
-    def beside(is_file: Callable[[str], object]) -> Callable[[str], str]:
-        return lambda name: os.path.join(path.parent, name) if is_file(name) else name
-
-    algorithm = beside(IN_A_FILE.fullmatch)
-    environment = beside(lambda name: model_file(name, path.parent))
-    listed = grid["algorithms"]
-    grid["algorithms"] = (
-        [algorithm(name) for name in listed]
-        if isinstance(listed, list)
-        else {label: algorithm(name) for label, name in listed.items()}
-    )
+        given = grid.get(key)
+        names = list(given.values()) if isinstance(given, dict) else given
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise InputError(
+                f'{key} should be a list of names or a table of "label" = "name", got {given!r}'
+            )
+    algorithms = _beside(path.parent, grid["algorithms"], IN_A_FILE.fullmatch)
     named = labelled("environments", grid["environments"], str)
-    return grid | {"environments": {label: environment(name) for label, name in named.items()}}
+    environments = _beside(path.parent, named, lambda name: model_file(name, path.parent))
+    return grid | {"algorithms": algorithms, "environments": environments}
 
 
-def _require_names(key: str, given: object) -> None:
-    names = list(given.values()) if isinstance(given, dict) else given
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise InputError(
-            f'{key} should be a list of names or a table of "label" = "name", got {given!r}'
-        )
+def _beside(folder: Path, names: Any, is_file: Callable[[str], object]) -> Any:
+    listed = names if isinstance(names, list) else names.values()
+    found = [os.path.join(folder, name) if is_file(name) else name for name in listed]
+    return found if isinstance(names, list) else dict(zip(names, found, strict=True))

@@ -1,6 +1,5 @@
 """From the arguments of `experiment` to its cases, refusing runs that would have no meaning."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
@@ -10,14 +9,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csgraph
 
 from optimist.cases import Case
-from optimist.custom.kinds import try_out
-from optimist.custom.loading import AlgorithmLike, resolve
+from optimist.custom.loading import AlgorithmLike, resolve, try_out
 from optimist.names import counted, labelled, make
 from optimist.reward_ranges import with_range
 from optimist.settings import MAX_CASES, Settings, require_at_most, require_few_states, require_room
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.algorithms.span_bounded import UCCRL
-from optimist_core.arrays import Integers
 from optimist_core.continuous import ContinuousMDP
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.job import Job
@@ -64,28 +61,27 @@ def plan(
             model = given if isinstance(given, ContinuousMDP) else make(given)
         source = None if isinstance(given, Model) else os.fspath(given)
         asked = settings[environment]
-        with _naming(environment):
+        try:
             model = with_range(model, ranges.get(environment))
-            jobs = (
-                _finite_jobs(chosen.values(), model, asked)
-                if isinstance(model, MDP)
-                else _continuous_jobs(chosen.values(), model, asked)
-            )
-            cases += [
-                Case((row, column), environment, label, source, asked, job, gain, tuple(caveats))
-                for column, (label, (job, gain, caveats)) in enumerate(
-                    zip(chosen, jobs, strict=True)
-                )
-            ]
+            if isinstance(model, MDP):
+                jobs = _finite_jobs(chosen.values(), model, asked)
+            else:
+                jobs = _continuous_jobs(chosen.values(), model, asked)
+            for column, (label, rest) in enumerate(zip(chosen, jobs, strict=True)):
+                cases.append(Case((row, column), environment, label, source, asked, *rest))
+        except InputError as error:
+            raise InputError(f"{environment}: {error}") from None
+        except PlanningError as error:
+            raise PlanningError(f"{environment} has no known optimal gain: {error}") from None
     require_room((c.settings.runs, len(c.job.times), c.job.mdp.available.size) for c in cases)
     for case in cases:
-        try_out(case.job.algorithm, case.job, case.settings.engine)
+        try_out(case.job, case.settings.engine)
     return cases
 
 
 def _finite_jobs(
     algorithms: Iterable[Algorithm], mdp: MDP, settings: Settings
-) -> Iterator[tuple[Job, float, list[str]]]:
+) -> Iterator[tuple[Job, float, tuple[str, ...]]]:
     """Each algorithm's job, with the optimal gain and the caveats."""
     settings.require_room_for(mdp)
     # One solver for all engines, so that equal trajectories give equal regret to the last bit.
@@ -97,12 +93,12 @@ def _finite_jobs(
     facts = Facts(mdp, solution, communicating, settings.horizon, weakly_communicating)
     for algorithm in algorithms:
         job = Job(algorithm, mdp, solution.gaps, times, settings.delta, settings.seed)
-        yield job, gain, algorithm.caveats(facts)
+        yield job, gain, tuple(algorithm.caveats(facts))
 
 
 def _continuous_jobs(
     algorithms: Iterable[Algorithm], model: ContinuousMDP, settings: Settings
-) -> Iterator[tuple[Job, float, list[str]]]:
+) -> Iterator[tuple[Job, float, tuple[str, ...]]]:
     for algorithm in cast(Iterable[UCCRL], algorithms):
         if not algorithm.continuous:
             raise InputError(f"{algorithm} needs a finite model; on a continuous one use uccrl")
@@ -111,48 +107,32 @@ def _continuous_jobs(
         settings.require_room_for(frame)
         no_gaps, times = np.full(frame.available.shape, np.nan), settings.checkpoints()
         job = Job(algorithm, frame, no_gaps, times, settings.delta, settings.seed, continuum=model)
-        yield job, model.optimal_gain, caveats
+        yield job, model.optimal_gain, tuple(caveats)
 
 
 def _require_single_gain(mdp: MDP, solution: Solution) -> None:
     """Every optimal gain averages the rewards of the pairs that the best policy keeps playing."""
     pairs = np.arange(mdp.states) * mdp.actions + solution.policy
-    states = _recurrent_states(mdp, pairs)
+    moves = mdp.transitions[pairs]
+    moves.eliminate_zeros()
+    _, component = csgraph.connected_components(moves, connection="strong")
+    source, target = (component[ends] for ends in moves.nonzero())
+    states = np.flatnonzero(~np.isin(component, source[source != target]))  # the recurrent ones
     gains, rewards = solution.gain[states], mdp.rewards.ravel()[pairs[states]]
     sizes = np.bincount(mdp.outcomes.pair, mdp.outcomes.probability * abs(mdp.outcomes.reward))
     tolerance = GAIN_TOLERANCE * np.ptp(rewards) + ROUNDING * sizes[pairs[states]].max()
     if min(np.ptp(gains), np.ptp(rewards)) > tolerance:
-        worst, best = (
-            mdp.state_labels[state] for state in states[[gains.argmin(), gains.argmax()]]
-        )
+        worst, best = (mdp.state_labels[states[i]] for i in (gains.argmin(), gains.argmax()))
         raise InputError(
             f"regret needs one optimal gain for all states, but state {worst!r} has "
             f"{gains.min():.15g} and state {best!r} has {gains.max():.15g}"
         )
 
 
-def _recurrent_states(mdp: MDP, pairs: Integers) -> Integers:
-    moves = mdp.transitions[pairs]
-    moves.eliminate_zeros()
-    _, component = csgraph.connected_components(moves, connection="strong")
-    source, target = (component[states] for states in moves.nonzero())
-    return np.flatnonzero(~np.isin(component, source[source != target]))
-
-
 def _default_label(environment: object) -> str:
     if isinstance(environment, MDP):
         return f"{counted(environment.states, 'state')}, {counted(environment.actions, 'action')}"
     return "continuous model" if isinstance(environment, ContinuousMDP) else str(environment)
-
-
-@contextlib.contextmanager
-def _naming(environment: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{environment}: {error}") from None
-    except PlanningError as error:
-        raise PlanningError(f"{environment} has no known optimal gain: {error}") from None
 
 
 def _by_environment(what: str, given: Any, labels: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -15,7 +15,7 @@ from optimist.experiments.plan import Model, plan
 from optimist.reporting.result import Result
 from optimist.reporting.results import FailedRunsError
 from optimist.reward_ranges import ordinary_rewards
-from optimist.storage.manifest import AlgorithmEntry, EnvironmentEntry, fingerprint_of
+from optimist.storage.manifest import AlgorithmEntry, Place, fingerprint_of
 from optimist.storage.reading import Folder, rebuilt
 from optimist.versions import differences
 from optimist_core.algorithms.base import Algorithm
@@ -74,26 +74,31 @@ def rerun(
     manifest, results = stored.manifest, stored.results()
     own = [resolve(learner) for learner in learners]
     given = _matched(own, manifest.algorithms)
-    for (row, column), result in results.items():
-        entry, environment = manifest.algorithms[column], manifest.environments[row]
+
+    def compare(place: Place, algorithm: Algorithm | None, count: int, shown: bool) -> Comparison:
+        result = results[place]
+        if not isinstance(result, Result):
+            return Comparison(result.environment, result.label, (), None, result.reason)
+        model: Model | None = result.mdp
+        if model is None and (source := manifest.environments[place[0]].source) is not None:
+            model = build("environment", source, ENVIRONMENTS)
+        if model is None or algorithm is None:
+            return Comparison(result.environment, result.label, (), None)
+        settings: dict[str, Any] = result.settings.model_dump() | {"jobs": jobs}
+        [case] = plan({result.label: algorithm}, {result.environment: model}, **settings)
+        return _compare(result, case, count, manifest.runs, shown)
+
+    for place, result in results.items():
+        entry = manifest.algorithms[column := place[1]]
         if entry.fingerprint and column not in given and isinstance(result, Result):
             # Another version computes other fingerprints, so a run tells namesakes apart.
             spare = [one for one in own if all(one is not used for used in given.values())]
             for candidate in (one for one in spare if str(one) == entry.text):
-                case = _case(result, environment, candidate, jobs)
-                if not _compare(result, case, 1, 1, False).difference:
+                if not compare(place, candidate, 1, False).difference:
                     given[column] = candidate
                     break
-    comparisons = []
-    for (row, column), result in results.items():
-        if isinstance(result, Result):
-            algorithm = given.get(column) or rebuilt(manifest.algorithms[column])
-            case = _case(result, manifest.environments[row], algorithm, jobs)
-            comparisons.append(_compare(result, case, count, manifest.runs, progress))
-        else:
-            comparisons.append(
-                Comparison(result.environment, result.label, (), None, result.reason)
-            )
+    algorithms = [given.get(i) or rebuilt(entry) for i, entry in enumerate(manifest.algorithms)]
+    comparisons = [compare(place, algorithms[place[1]], count, progress) for place in results]
     return Rerun(tuple(comparisons), tuple(differences(manifest.versions)))
 
 
@@ -110,23 +115,7 @@ def _matched(given: Sequence[Algorithm], entries: Sequence[AlgorithmEntry]) -> d
     return found
 
 
-def _case(
-    result: Result, entry: EnvironmentEntry, algorithm: Algorithm | None, jobs: int | None
-) -> Case | None:
-    model: Model | None = result.mdp
-    if model is None and entry.source is not None:
-        model = build("environment", entry.source, ENVIRONMENTS)
-    if model is None or algorithm is None:
-        return None
-    settings: dict[str, Any] = result.settings.model_dump() | {"jobs": jobs}
-    return plan({result.label: algorithm}, {result.environment: model}, **settings)[0]
-
-
-def _compare(
-    result: Result, case: Case | None, count: int, asked: int, progress: bool
-) -> Comparison:
-    if case is None:
-        return Comparison(result.environment, result.label, (), None)
+def _compare(result: Result, case: Case, count: int, asked: int, progress: bool) -> Comparison:
     last = len(result.regret) - 1
     indices = sorted(np.linspace(last, 0, min(count, last + 1)).round().astype(int).tolist())
     found: list[str | None] = []

@@ -4,18 +4,17 @@ import contextlib
 import functools
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from pathlib import Path
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike
-from optimist.experiments.engines import play_here
-from optimist.experiments.memory import require_memory_for
+from optimist.experiments.engines import play_here, require_memory_for
 from optimist.experiments.plan import EnvironmentLike, Ranges, Several, plan
-from optimist.experiments.traces import require_traceable, write_trace
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import FailedRunsError, Results
 from optimist.reward_ranges import range_advice
@@ -53,16 +52,8 @@ def run(
     `failures` name those runs, and whose `results` hold the rest.
     """
     settings = horizon, runs, seed, delta, engine, jobs, progress
-    return experiment(
-        [algorithm],
-        [mdp],
-        *settings,
-        out=out,
-        executor=executor,
-        certify=certify,
-        reward_range=reward_range,
-        trace=trace,
-    )[0]
+    named: dict[str, Any] = {"out": out, "executor": executor, "certify": certify, "trace": trace}
+    return experiment([algorithm], [mdp], *settings, reward_range=reward_range, **named)[0]
 
 
 def experiment(
@@ -96,37 +87,26 @@ def experiment(
         for case in cases:
             require_certifiable(case)
     if trace is not None:
+        from optimist.experiments.traces import require_traceable, write_trace
+
         require_traceable(cases, Path(trace), out)
     require_memory_for(cases, played_here=executor is None, traced=trace is not None)
-    _advise_on_ranges(cases)
+    for environment, mdp in {case.environment: case.job.mdp for case in cases}.items():
+        if advice := range_advice(mdp):  # before the work, which a bad range may waste
+            logging.getLogger(__name__).warning("%s: %s", environment, advice)
     gathered = {case: case.blank(case.settings.runs) for case in cases}
     try:
         _gather(gathered, progress, out, executor)
     except FailedRunsError as error:
         failed = error.by_case()
-        error.results = Results(
-            [
-                _result(case, whole.close_gaps(), None, failed.get((case.environment, case.label)))
-                for case, whole in gathered.items()
-            ]
-        )
+        why = {case: failed.get((case.environment, case.label)) for case in cases}
+        error.results = Results([_result(c, gathered[c].close_gaps(), None, why[c]) for c in cases])
         error.add_note("The runs that finished are in the `results` of this error.")
         raise
     if trace is not None:
         write_trace(cases[0], Path(trace))
-    return Results(
-        [
-            _result(case, whole, certify_runs(case, whole, progress) if certify else None)
-            for case, whole in gathered.items()
-        ]
-    )
-
-
-def _advise_on_ranges(cases: Sequence[Case]) -> None:
-    """Before the work, which a bad range may waste."""
-    for environment, mdp in {case.environment: case.job.mdp for case in cases}.items():
-        if advice := range_advice(mdp):
-            logging.getLogger(__name__).warning("%s: %s", environment, advice)
+    shortfalls = {c: certify_runs(c, gathered[c], progress) if certify else None for c in cases}
+    return Results([_result(case, gathered[case], shortfalls[case]) for case in cases])
 
 
 def _gather(
@@ -144,9 +124,9 @@ def _gather(
             play = functools.partial(play_on, executor, progress=progress)
         folder = None
         if out is not None:
-            from optimist.storage.writing import resume
+            from optimist.storage.writing import OpenFolder
 
-            folder = resume(out, gathered, play)
+            folder = OpenFolder(Path(out), gathered, play)
         wanted = {case: left for case, whole in gathered.items() if (left := whole.missing())}
         for case, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:

@@ -40,10 +40,8 @@ class Reach:
         except RecursionError:  # data too deep to follow counts as changed
             members = {"": uuid.uuid4().hex}
         self.names = digester.names
-        self.files = {
-            module: modules.digest_of_module(module)
-            for module in modules.with_their_imports(digester.modules)
-        }
+        imported = modules.with_their_imports(digester.modules)
+        self.files = {module: modules.digest_of_module(module) for module in imported}
         installed = []
         if any(modules.kind_of(module) == "installed" for module in self.files):
             found = importlib.metadata.distributions()  # what those packages import in turn

@@ -2,26 +2,32 @@
 
 import hashlib
 import inspect
+import itertools
 import json
 import math
 import platform
 import sys
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from optimist.cases import Case
 from optimist.names import require_label
 from optimist.settings import Engine, Settings
 from optimist.storage.fingerprints import Reach, fingerprint
-from optimist.storage.models import as_arrays, model_hash
 from optimist.versions import SOURCES, installed_versions
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
+from optimist_core.mdp import MDP
 
 FORMAT_VERSION = 1
 CLASS_CONSTANTS = ("tie_tolerance", "growth")
+OUTCOMES = ("state", "action", "next_state", "probability", "reward")
+MODEL_ARRAYS = ("shape", "start", "reward_range", *OUTCOMES)
+FLOAT_ARRAYS = ("reward_range", "probability", "reward")
+MODEL_TYPES = {name: "<f8" if name in FLOAT_ARRAYS else "<i8" for name in MODEL_ARRAYS}
 
 Place = tuple[int, int]
 Plain = bool | int | float | str | None
@@ -143,11 +149,9 @@ class Manifest(Entry):
             settings["model hash"] = "of a continuous model"
         return settings | {"states and actions": self.environments[place[0]].cells[place[1]].shape}
 
-    def has_code_of(self, stored: "Manifest", place: Place) -> bool:
-        mine, theirs = self.code, stored.code
-        if mine is None or theirs is None:
-            return False
-        return (mine.optimist, mine.of(place)) == (theirs.optimist, theirs.of(place))
+    def code_at(self, place: Place) -> object:
+        """Equal in two manifests only if the same code is known to give that case."""
+        return self.code and (self.code.optimist, self.code.of(place))
 
     def plain_edit_of(self, stored: "Manifest", place: Place) -> str | None:
         """Direct digests can be compared only if the same optimist and Python made them."""
@@ -171,17 +175,15 @@ class Manifest(Entry):
 
 def describe(cases: Sequence[Case]) -> tuple[Manifest, dict[str, str | None]]:
     """Also gives the digest of each module that the user's code can import."""
-    rows: dict[int, list[Case]] = {}
-    for case in cases:
-        rows.setdefault(case.place[0], []).append(case)
+    rows = [list(row) for _, row in itertools.groupby(cases, lambda case: case.place[0])]
     algorithms = [Reach([code_of(case.job.algorithm), _constants(case)]) for case in rows[0]]
-    environments = [Reach(dict(row[0].job.continuum or {})) for row in rows.values()]
+    environments = [Reach(dict(row[0].job.continuum or {})) for row in rows]
     manifest = Manifest(
         versions=installed_versions(),
         python=platform.python_version(),
         **cases[0].settings.model_dump(include={"runs", "seed", "delta", "engine"}),
         algorithms=[_algorithm(case) for case in rows[0]],
-        environments=[_environment(row) for row in rows.values()],
+        environments=[_environment(row) for row in rows],
         code=Code(
             optimist=fingerprint([SOURCES, sys.version_info[:2]]),
             algorithms=[Digests(direct=one.direct, whole=one.whole) for one in algorithms],
@@ -205,7 +207,7 @@ def _algorithm(case: Case) -> AlgorithmEntry:
         label=case.label,
         text=" ".join(str(algorithm).split()),
         name=algorithm.name,
-        summary=_summary(algorithm),
+        summary=(inspect.getdoc(type(algorithm)) or "").partition("\n")[0],
         options=options,
         constants=_constants(case),
         fingerprint=None if rebuildable else fingerprint_of(algorithm),
@@ -221,24 +223,31 @@ def code_of(algorithm: Algorithm) -> list[object]:
     return [type(algorithm), dict(algorithm)]
 
 
-def _summary(algorithm: Algorithm) -> str:
-    return (inspect.getdoc(type(algorithm)) or "").partition("\n")[0]
-
-
 def _environment(row: Sequence[Case]) -> EnvironmentEntry:
     first, job = row[0], row[0].job
+    digest = fingerprint(dict(job.continuum)) if job.continuum else model_hash(as_arrays(job.mdp))
     return EnvironmentEntry(
         label=first.environment,
         source=first.source,
         continuous=job.continuum is not None,
-        model_hash=(
-            fingerprint(dict(job.continuum)) if job.continuum else model_hash(as_arrays(job.mdp))
-        ),
+        model_hash=digest,
         optimal_gain=first.optimal_gain,
         horizon=first.settings.horizon,
         times=job.times.tolist(),
-        cells=[
-            CaseEntry(shape=(case.job.mdp.states, case.job.mdp.actions), caveats=case.caveats)
-            for case in row
-        ],
+        cells=[CaseEntry(shape=case.job.mdp.available.shape, caveats=case.caveats) for case in row],
     )
+
+
+def as_arrays(mdp: MDP) -> dict[str, Any]:
+    """So that a folder can be checked without the files that its models came from."""
+    table, header = mdp.outcomes, (mdp.available.shape, mdp.start, mdp.reward_range)
+    rows = *np.divmod(table.pair, mdp.actions), table.next_state, table.probability, table.reward
+    columns = zip(MODEL_TYPES, header + rows, strict=True)
+    return {name: np.asarray(column, MODEL_TYPES[name]) for name, column in columns}
+
+
+def model_hash(arrays: Mapping[str, Any]) -> str:
+    digest = hashlib.sha256()
+    for name, kind in MODEL_TYPES.items():
+        digest.update(np.asarray(arrays[name], kind).tobytes())
+    return digest.hexdigest()

@@ -1,6 +1,7 @@
 """The methods paragraph of a results folder."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from optimist.custom.learners import OwnLearner
@@ -23,7 +24,9 @@ def methods(folder: str | os.PathLike[str]) -> str:
     manifest, loaded = stored.manifest, Results(list(stored.results().values()))
     results = list(loaded)
     libraries = ", ".join(f"{n} {v}" for n, v in manifest.versions.items() if n != "optimist")
-    shared = _shared_constants(manifest.algorithms)
+    constants = dict.fromkeys(item for a in manifest.algorithms for item in a.constants.items())
+    values = Counter(name for name, _ in constants)
+    shared = {name: value for name, value in constants if values[name] == 1}
     sentences = [
         f"We used optimist {manifest.versions.get('optimist')} with its {manifest.engine} engine "
         f"(Python {manifest.python}, {libraries}).",
@@ -41,14 +44,6 @@ def methods(folder: str | os.PathLike[str]) -> str:
         *(f"{case}." for case in loaded.missing),
     ]
     return " ".join(sentences)
-
-
-def _shared_constants(algorithms: Sequence[AlgorithmEntry]) -> dict[str, object]:
-    values: dict[str, set[object]] = {}
-    for algorithm in algorithms:
-        for name, value in algorithm.constants.items():
-            values.setdefault(name, set()).add(value)
-    return {name: found.pop() for name, found in values.items() if len(found) == 1}
 
 
 def _algorithm(entry: AlgorithmEntry, shared: Mapping[str, object]) -> str:

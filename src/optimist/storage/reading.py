@@ -18,8 +18,14 @@ from optimist.names import counted
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import Results
 from optimist.settings import MAX_RESULT_NUMBERS, require_at_most, require_room
-from optimist.storage.manifest import FORMAT_VERSION, AlgorithmEntry, Manifest, Place
-from optimist.storage.models import from_arrays, model_hash
+from optimist.storage.manifest import (
+    FORMAT_VERSION,
+    OUTCOMES,
+    AlgorithmEntry,
+    Manifest,
+    Place,
+    model_hash,
+)
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
@@ -60,7 +66,13 @@ class Folder:
                 if str(arrays["key"]) != key:
                     raise ValueError(f"it comes from other settings than those in {MANIFEST}")
                 batch = Batch(*(arrays[name] for name in Batch._fields))
-                _require_shapes(batch, whole)
+                for name, rows, column in zip(Batch._fields, batch, whole, strict=True):
+                    shape, kind = (batch.run.size, *column.shape[1:]), column.dtype
+                    if rows.shape != shape or rows.dtype.kind != kind.kind:
+                        found = f"{rows.dtype}{rows.shape}"
+                        raise ValueError(f"{name} should be {kind}{shape}, got {found}")
+                if (batch.run < 0).any():
+                    raise ValueError(f"runs should be numbered from 0, got {batch.run.min()}")
                 whole.fill(batch)
 
     def model(self, row: int) -> MDP | None:
@@ -72,7 +84,15 @@ class Folder:
             arrays = _arrays(file)
             if model_hash(arrays) != entry.model_hash:
                 raise ValueError("its hash is not the recorded one")
-            return from_arrays(arrays)
+            states, actions = arrays["shape"].tolist()
+            # Rows are rescaled to sum to 1 once more, which can move a probability's last bit.
+            return MDP.from_outcomes(
+                *(arrays[name] for name in OUTCOMES),
+                start=int(arrays["start"]),
+                reward_range=tuple(arrays["reward_range"].tolist()),
+                state_labels=range(states),
+                action_labels=range(actions),
+            )
 
     def results(self) -> dict[Place, Result | Missing]:
         """Each case's runs up to its first gap: those that end early are not a fair sample."""
@@ -161,17 +181,6 @@ def _arrays(file: Path) -> dict[str, Any]:
     require_at_most("its unpacked size in bytes", size, 8 * MAX_RESULT_NUMBERS)
     with np.load(file, allow_pickle=False) as archive:
         return dict(archive)
-
-
-def _require_shapes(batch: Batch, whole: Batch) -> None:
-    for name, rows, column in zip(Batch._fields, batch, whole, strict=True):
-        shape = (batch.run.size, *column.shape[1:])
-        if rows.shape != shape or rows.dtype.kind != column.dtype.kind:
-            raise ValueError(
-                f"{name} should be {column.dtype}{shape}, got {rows.dtype}{rows.shape}"
-            )
-    if (batch.run < 0).any():
-        raise ValueError(f"runs should be numbered from 0, got {batch.run.min()}")
 
 
 @contextlib.contextmanager

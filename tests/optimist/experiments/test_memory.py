@@ -7,7 +7,7 @@ import pytest
 import optimist
 from optimist import InputError
 from optimist.experiments import engines
-from optimist.experiments.memory import playing_bytes
+from optimist.experiments.engines import playing_bytes
 from optimist.experiments.plan import plan
 from optimist_core import memory
 
@@ -39,7 +39,7 @@ def test_the_estimate_covers_the_arrays_of_the_threads():
     [
         ("ucrl2 --env garnet:states=500 --runs 1e5", "results of 100,000 runs needs about 1.7"),
         ("psrl --env garnet:states=500,actions=20 --runs 64 --jobs 64", "jobs=64"),
-        ("ucrl2 --env garnet:states=60 --engine reference", "playing ucrl2 on garnet"),
+        ("ucrl2 --env garnet:states=150 --engine reference", "playing ucrl2 on garnet"),
     ],
 )
 def test_refused_before_the_work(line, message, shell, monkeypatch):

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from optimist import InputError, load, versions
-from optimist.experiments import workers
+from optimist.experiments import executors
 from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment, run
 from optimist.storage import manifest
@@ -263,7 +263,7 @@ def test_a_worker_with_other_code_is_refused(assert_same, monkeypatch):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert_same([play(out=None, executor=pool)], [local])
         with monkeypatch.context() as patch:
-            patch.setattr(workers, "SOURCES", "other")
+            patch.setattr(executors, "SOURCES", "other")
             with pytest.raises(InputError, match=refused.format("optimist")):
                 play(out=None, executor=pool)
         sys.modules["second"].RATE = 0.5

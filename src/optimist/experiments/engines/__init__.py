@@ -8,15 +8,22 @@ import numpy as np
 from tqdm import tqdm
 
 from optimist.cases import MAX_BATCH_BYTES, Batch, Case
-from optimist.custom.kinds import is_plain_python
 from optimist.experiments.engines import reference
+from optimist.names import counted
 from optimist.reporting.results import FailedRunsError, Failure
 from optimist.settings import Settings
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
+from optimist_core.memory import require_memory
 
 MAX_BATCH_RUNS = 10**4
 SECONDS_PER_SAVED_BATCH = 1.0
+
+ALLOWANCE = 450 * 10**6
+"""For the compiler and the threads' stacks and heaps. Small work is never refused for its sake."""
+BATCH_COPIES = 4
+"""Records, their batch, and the two buffers of a file or a message."""
+SHARED_PER_OUTCOME = 100
 
 
 class EngineModule(Protocol):
@@ -37,7 +44,7 @@ class EngineModule(Protocol):
 
 def engine_for(case: Case) -> EngineModule:
     """The engine that was asked for, if it can play the algorithm."""
-    if case.settings.engine == "reference" or is_plain_python(case.job.algorithm):
+    if case.settings.engine == "reference" or case.job.algorithm.plain_python:
         return reference
     from optimist.experiments.engines import fast
 
@@ -53,26 +60,17 @@ def play(
     case: Case, indices: Sequence[int], jobs: int | None, progress: Progress
 ) -> tuple[Batch | None, list[Failure]]:
     """The runs that finished, if any did, and those that failed."""
-    endings = engine_for(case).try_all(case, indices, jobs, progress)
-    records, failures = {}, []
-    for index, ending in zip(indices, endings, strict=True):
-        if isinstance(ending, Record):
-            records[index] = ending
-        else:
-            failures.append(Failure(case.environment, case.label, index, str(ending)))
-    return _batch(case, records) if records else None, failures
-
-
-def _batch(case: Case, by_index: Mapping[int, Record]) -> Batch:
-    records = by_index.values()
-    return Batch(
-        run=np.array(list(by_index)),
-        regret=case.job.times * case.optimal_gain - np.array([record.reward for record in records]),
-        pseudo_regret=np.array([record.pseudo_regret for record in records]),
-        visits=np.array([record.visits for record in records]),
-        episodes=np.array([record.episodes for record in records]),
-        handovers=np.array([record.handovers for record in records]),
-    )
+    played = engine_for(case).try_all(case, indices, jobs, progress)
+    endings = dict(zip(indices, played, strict=True))
+    records = {index: ending for index, ending in endings.items() if isinstance(ending, Record)}
+    failed = [index for index in indices if index not in records]
+    failures = [Failure(case.environment, case.label, i, str(endings[i])) for i in failed]
+    if not records:
+        return None, failures
+    fields = ("reward", *Batch._fields[2:])
+    reward, *others = (np.array([getattr(one, f) for one in records.values()]) for f in fields)
+    regret = case.job.times * case.optimal_gain - reward
+    return Batch(np.array(list(records)), regret, *others), failures
 
 
 def play_here(
@@ -106,3 +104,25 @@ def play_here(
 def progress_bar(title: str, steps: int, shown: bool) -> "tqdm[Never]":
     """A bar on standard error that counts steps."""
     return tqdm(desc=title, total=steps, unit=" steps", unit_scale=True, disable=not shown)
+
+
+def require_memory_for(cases: Sequence[Case], played_here: bool, traced: bool) -> None:
+    """All results are held at once, while one case at a time is played. See docs/running.md."""
+    runs = counted(sum(case.settings.runs for case in cases), "run")
+    results = sum(case.settings.runs * case.bytes_per_run for case in cases)
+    held = results + BATCH_COPIES * min(results, MAX_BATCH_BYTES)
+    require_memory(f"the results of {runs}", held)
+    if played_here or traced:
+        threads = {c: engine_for(c).threads(c.settings) if played_here else 1 for c in cases}
+        case = max(cases, key=lambda case: playing_bytes(case, threads[case]))
+        needed = held + playing_bytes(case, threads[case]) + 4 * case.settings.horizon * traced
+        require_memory(
+            f"playing {case} ({runs} in all, jobs={threads[case]})",
+            needed + min(needed, ALLOWANCE),
+        )
+
+
+def playing_bytes(case: Case, threads: int) -> int:
+    """What the engine holds while it plays this case."""
+    shared = SHARED_PER_OUTCOME * len(case.job.mdp.outcomes.pair)
+    return shared + threads * engine_for(case).bytes_per_thread(case.job)

@@ -33,12 +33,11 @@ def bytes_per_thread(job: Job) -> int:
     """The outcome table, the learner's arrays, and a dense model if the learner draws one."""
     algorithm, mdp, pairs = job.algorithm, job.mdp, job.mdp.available.size
     columns = mdp.states * (1 if algorithm.span_bound is None else 2)  # for the mixing actions
-    draws_models = algorithm.episodic and not algorithm.optimistic
     return (
         THREAD_PER_OUTCOME * len(mdp.outcomes.pair)
         + THREAD_PER_PAIR * pairs
         + THREAD_PER_STATE * columns
-        + 8 * pairs * mdp.states * draws_models
+        + 8 * pairs * mdp.states * algorithm.draws_models
     )
 
 

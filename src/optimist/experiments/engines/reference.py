@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from optimist.cases import Case
-from optimist.custom.kinds import is_plain_python, python_run
+from optimist.custom.learners import python_run
 from optimist.settings import Settings
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
 
-TABLES_PER_ENTRY, PROGRAMS_PER_ENTRY = 100, 2000
+TABLES_PER_ENTRY, PROGRAMS_PER_ENTRY = 100, 10_000
 """Bytes for each of states² × actions."""
 
 
@@ -21,7 +21,7 @@ def try_all(
 
 def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
     try:
-        with python_run(case.job.algorithm, case.job, index) as run:
+        with python_run(case.job, index) as run:
             return run.finish(progress)
     except PlanningError as error:
         return PlanningError(str(error))  # without the traceback, which holds the run's arrays
@@ -37,16 +37,16 @@ def threads(settings: Settings) -> int:
 
 def bytes_per_thread(job: Job) -> int:
     """The dense tables and cvxpy's programs. What a user's learner holds is unknown."""
-    if is_plain_python(job.algorithm):
+    if job.algorithm.plain_python:
         return 0
     entries = job.mdp.available.size * job.mdp.states
-    # cvxpy compiles a program with one index for each pair of a parameter and a variable.
-    programs = PROGRAMS_PER_ENTRY * entries + 8 * entries**2
+    # cvxpy compiles a small program with one index for each pair of a parameter and a variable.
+    programs = PROGRAMS_PER_ENTRY * entries + 8 * min(entries, 2000) ** 2
     return TABLES_PER_ENTRY * entries + programs * job.algorithm.has_sets
 
 
 def trace_rows(job: Job) -> Iterator[str]:
     """One row at a time."""
-    with python_run(job.algorithm, job, 0) as run:
+    with python_run(job, 0) as run:
         for state, action, reward, _ in run.play(job.task.horizon):
             yield f"{state},{action},{reward},{getattr(run.learner, 'episodes', 0)}\n"
