@@ -260,8 +260,9 @@ def test_a_continuous_model():
 
 @pytest.mark.parametrize(
     ("algorithm", "states", "rule"),
-    [(PSRL(), 3, "got psrl"), (UCB(), 3, "got ucb"), (UCRL2(), 3000, "got 18,000,000")],
+    [(PSRL(), 3, "got psrl"), (UCB(), 1, "got ucb"), (UCRL2(), 3000, "got 18,000,000")],
 )
 def test_what_is_not_covered_is_refused(algorithm, states, rule):
+    mdp = riverswim(states) if states > 1 else MDP([[[1], [1]]], [[0, 1]])
     with pytest.raises(InputError, match=rule):
-        certify_run(unscored_job(algorithm, riverswim(states), 10, 0))
+        certify_run(unscored_job(algorithm, mdp, 10, 0))
