@@ -20,7 +20,7 @@ from optimist import audit
 from optimist_core.algorithms.base import Optimistic
 from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import SpanBounded
-from optimist_verification.audit.traces.power import SCALES
+from optimist_verification.audit.findings import SCALES
 from optimist_verification.subjects import variants_of
 
 Table = Iterator[tuple[object, ...]]

@@ -148,8 +148,8 @@ def test_a_planner_may_be_right_in_its_own_way(function):
 def test_a_planner_may_do_anything_in_a_transient_state():
     laws, rewards = np.eye(2)[[[1, 1], [0, 1]]], np.array([[0, 0.5], [0, 1]])
     case = rewards, laws, np.full((2, 2), 0.001), 0.1
-    assert planners._judge("l1", case, [np.array([0.0, 1])]) is None
-    assert planners._judge("l1", case, [np.array([1.0, 0])]).kind == "suboptimal"
+    assert planners._judge("l1", False, case, [np.array([0.0, 1])]) is None
+    assert planners._judge("l1", False, case, [np.array([1.0, 0])]).kind == "suboptimal"
 
 
 def test_a_policy_alone_can_be_refuted(no_shrinking):

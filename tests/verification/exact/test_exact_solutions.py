@@ -14,8 +14,7 @@ from optimist_fast.solvers import optimal
 from optimist_verification.claim import Refuted
 from optimist_verification.claims.exact import require_certified, tangled_model
 from optimist_verification.exact import search
-from optimist_verification.exact.checker import check
-from optimist_verification.exact.model import Action, as_fraction, rational_model
+from optimist_verification.exact.checker import Action, as_fraction, check, rational_model
 from optimist_verification.exact.search import propose, solve_exactly
 
 TINY = F(1, 10**40)

@@ -14,9 +14,8 @@ from optimist_verification.claim import Refuted
 from optimist_verification.claims.proofs import proved
 from optimist_verification.proofs import executor
 from optimist_verification.proofs.executor import assume, explore, implies, prove
-from optimist_verification.proofs.fragments import fragments
-from optimist_verification.proofs.inputs import every_case
-from optimist_verification.proofs.memory import Array, lifted
+from optimist_verification.proofs.induction import fragments
+from optimist_verification.proofs.inputs import Array, every_case, lifted
 from optimist_verification.proofs.reals import coefficients, integer, real, symbol, symbols
 from optimist_verification.proofs.solver import Undecided
 

@@ -1,10 +1,18 @@
-"""What an audit answers."""
+"""What an audit answers, and how it says what a trace that passed could have shown."""
 
-import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from textwrap import TextWrapper
+from typing import Any, Literal
 
 WIDTH = 100
+_paragraph = TextWrapper(WIDTH, "- ", "  ", break_on_hyphens=False).fill
+SCALES = (0.5, 0.8, 1.25, 2.0)
+
+UNCONSTRAINED = (
+    "no choice of actions could have been refuted, so passing says nothing about the planner or "
+    "its radii. A longer trace, on a model in which the actions differ, would settle it"
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,21 @@ class Report:
         return "\n".join([title, *map(str, self.findings), *map(_paragraph, notes)])
 
 
-def _paragraph(text: str) -> str:
-    return textwrap.fill(
-        text, WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
-    )
+def passed(
+    subject: str, checked: str, had_a_choice: bool, explain: bool, refuted: Callable[[float], Any]
+) -> Report:
+    """The report on a trace without a fault. `refuted` tries it with all radii scaled."""
+    if not (had_a_choice and explain):
+        return Report(subject, [], [checked], [] if had_a_choice else [UNCONSTRAINED])
+    ruled_out = [scale for scale in SCALES if refuted(scale)]
+    return Report(subject, checked=[checked, describe_power(ruled_out)], rules_out=ruled_out)
+
+
+def describe_power(ruled_out: list[float]) -> str:
+    """Say which factors on all radii the steps would have exposed, and which not."""
+    exposed = ", ".join(f"{scale:g}" for scale in ruled_out)
+    missed = ", ".join(f"{scale:g}" for scale in SCALES if scale not in ruled_out)
+    exposed, missed = (" or ".join(listed.rsplit(", ", 1)) for listed in (exposed, missed))
+    text = "these steps would have exposed other actions"
+    text += f", and radii scaled by {exposed}" if exposed else ""
+    return f"{text}, but not radii scaled by {missed}" if missed else text

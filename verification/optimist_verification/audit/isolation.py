@@ -47,7 +47,11 @@ class SubjectProcess:
     def run(self, job: Callable[..., Answer], *arguments: object) -> Answer:
         """`job(subject, note, *arguments)`, or SubjectFailed."""
         if self._process is None:
-            self._start()
+            self._pipe, far_end = multiprocessing.Pipe()
+            fork = multiprocessing.get_context("fork")
+            self._process = fork.Process(target=self._serve, args=(far_end,))
+            self._process.start()
+            far_end.close()
         self._pipe.send((job, arguments))
         self._wait()
         try:
@@ -57,14 +61,6 @@ class SubjectProcess:
         if failure is not None:
             raise SubjectFailed("crash", failure, list(self._notes[1:]))
         return answer  # type: ignore[no-any-return]
-
-    def _start(self) -> None:
-        self._pipe, far_end = multiprocessing.Pipe()
-        self._process = multiprocessing.get_context("fork").Process(
-            target=self._serve, args=(far_end,)
-        )
-        self._process.start()
-        far_end.close()
 
     def _wait(self) -> None:
         notes, since = self._notes[0], time.monotonic()

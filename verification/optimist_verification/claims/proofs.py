@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from optimist_verification.claim import Effort, claim, require
-from optimist_verification.proofs import induction, maximisers, noss, ranking, scopt
+from optimist_verification.proofs import induction, maximisers, noss, scopt
 from optimist_verification.proofs.executor import explore
-from optimist_verification.proofs.inputs import Case, every_case, random_case
-from optimist_verification.proofs.memory import symbolic_casts
+from optimist_verification.proofs.inputs import Case, every_case, random_case, symbolic_casts
 
 LARGEST = 25
 
@@ -29,10 +28,10 @@ def ranking_is_right(effort: Effort) -> str:
     arrivals = (
         Case(order, arrival) for order, seen in every_case(small) for arrival in permutations(seen)
     )
-    paths = proved(ranking.ranks_any_values, product(arrivals, (True, False)))
+    paths = proved(maximisers.ranks_any_values, product(arrivals, (True, False)))
     generator = np.random.default_rng([effort.seed, 1])
     changes = [(case, random_case(len(case.order), 0, generator).order) for case in large]
-    paths += proved(ranking.ranks_values_in_order, changes)
+    paths += proved(maximisers.ranks_values_in_order, changes)
     return (
         f"all real values, earlier orders and supports up to {small} states; {len(large)} changes "
         f"of order up to {LARGEST} states; {paths} paths"

@@ -1,6 +1,6 @@
-"""Check that a solution is optimal, with Python's own fractions and without solving anything.
+"""The part to be trusted: read an MDP in Python's own fractions, and check a solution for it.
 
-For the policy's chain P and rewards r, the equations
+The check solves nothing. For the policy's chain P and rewards r, the equations
 
     Pg = g,    r + Ph = g + h,    Pw = h + w
 
@@ -14,11 +14,65 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
-from optimist_core.errors import PlanningError
-from optimist_verification.exact.model import Action, Model
+import numpy as np
 
+from optimist_core.errors import InputError, PlanningError
+from optimist_core.mdp import MDP
+
+MAX_STATES, MAX_TRANSITIONS, MAX_DIGITS = 100, 5000, 1000
+
+SIMPLE_DENOMINATOR = 10**6
+CLOSE = Fraction(1, 2**49)
+"""A few roundings, such as those of rescaling a row to sum to 1."""
 _LEVEL = (Fraction(0),) * 3
+
+
+class Action(NamedTuple):
+    reward: Fraction
+    law: dict[int, Fraction]  # the positive probability of each successor
+
+
+Model = list[dict[int, Action]]
+"""The available actions of each state."""
+
+
+def rational_model(mdp: MDP) -> Model:
+    """Read each probability and mean reward by `as_fraction`, and divide each law by its sum."""
+    _refuse_above(MAX_STATES, mdp.states, "states")
+    _refuse_above(MAX_TRANSITIONS, mdp.transitions.nnz, "transitions")
+    table = mdp.transitions
+    model: Model = [{} for _ in range(mdp.states)]
+    for state, action in np.argwhere(mdp.available).tolist():
+        pair = state * mdp.actions + action
+        row = range(table.indptr[pair], table.indptr[pair + 1])
+        weights = {int(table.indices[i]): as_fraction(table.data[i]) for i in row if table.data[i]}
+        total = sum(weights.values())
+        law = {x: weight / total for x, weight in weights.items()}
+        model[state][action] = Action(as_fraction(mdp.rewards[state, action]), law)
+    _refuse_above(MAX_DIGITS, _digits(model), "digits in its denominators")
+    return model
+
+
+def as_fraction(number: float) -> Fraction:
+    """The nearest fraction with a denominator up to 10⁶ if it is within a relative 2⁻⁴⁹, and
+    otherwise the number rounded to 15 significant digits."""
+    exact = Fraction(number)
+    simple = exact.limit_denominator(SIMPLE_DENOMINATOR)
+    return simple if abs(simple - exact) <= CLOSE * abs(exact) else Fraction(f"{number:.15g}")
+
+
+def _digits(model: Model) -> int:
+    """Sum over states of the longest common denominator of a law: about the length of the gain."""
+    laws = ([action.law.values() for action in actions.values()] for actions in model)
+    longest = (max(math.lcm(*(p.denominator for p in law)) for law in each) for each in laws)
+    return math.ceil(sum(map(math.log10, longest)))
+
+
+def _refuse_above(limit: int, size: int, what: str) -> None:
+    if size > limit:
+        raise InputError(f"a model solved exactly should have at most {limit} {what}, got {size}")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,7 @@ from optimist_core.arrays import Flags
 from optimist_core.mdp import MDP
 from optimist_core.options import checked
 from optimist_reference.solvers.structure import reachable, recurrent_classes
-from optimist_verification.exact.checker import ExactSolution, check
-from optimist_verification.exact.model import Model, rational_model
+from optimist_verification.exact.checker import ExactSolution, Model, check, rational_model
 
 Vector = list[fmpq]
 Law = dict[int, fmpq]
@@ -29,10 +29,7 @@ def solve_exactly(mdp: MDP) -> ExactSolution:
 
 def propose(model: Model) -> ExactSolution:
     """A solution with everything that `check` needs to prove it optimal."""
-    laws = [
-        {a: {x: _rational(p) for x, p in action.law.items()} for a, action in actions.items()}
-        for actions in model
-    ]
+    laws = [{a: _rationals(action.law) for a, action in actions.items()} for actions in model]
     policy, vectors = _optimum(model, laws)
     gain, bias, timing = map(_fractions, vectors)
     reach = reachable(_edges([set().union(*actions.values()) for actions in laws]))
@@ -45,7 +42,7 @@ def propose(model: Model) -> ExactSolution:
 
 def _optimum(model: Model, laws: Laws) -> tuple[list[int], tuple[Vector, Vector, Vector]]:
     """Each switch gains for all discounts near 1, so no policy comes twice."""
-    rewards = [{a: _rational(action.reward) for a, action in each.items()} for each in model]
+    rewards = [_rationals({a: action.reward for a, action in each.items()}) for each in model]
     policy = [max(each, key=each.__getitem__) for each in rewards]
 
     def score(state: int, action: int) -> tuple[fmpq, ...]:
@@ -127,8 +124,8 @@ class _Chain:
 
     def gain_and_bias(self, rewards: Vector) -> tuple[Vector, Vector]:
         gain = self._average(rewards)
-        relative = self.stopped.total(_minus(rewards, gain))
-        return gain, _minus(relative, self._average(relative))
+        relative = self.stopped.total(list(map(sub, rewards, gain)))
+        return gain, list(map(sub, relative, self._average(relative)))
 
     def _average(self, rewards: Vector) -> Vector:
         totals = self._per_return(rewards)
@@ -147,12 +144,8 @@ def _mean(law: Law, values: Vector) -> fmpq:
     return sum((chance * values[x] for x, chance in law.items()), start=fmpq(0))
 
 
-def _minus(left: Vector, right: Vector) -> Vector:
-    return [a - b for a, b in zip(left, right, strict=True)]
-
-
-def _rational(number: Fraction) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
+def _rationals(numbers: dict[int, Fraction]) -> dict[int, fmpq]:
+    return {key: fmpq(number.numerator, number.denominator) for key, number in numbers.items()}
 
 
 def _fractions(vector: Vector) -> list[Fraction]:

@@ -8,7 +8,7 @@ the theorem is later run again for the other.
 import functools
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from optimist_verification.claim import Refuted, require
@@ -115,7 +115,7 @@ class _Path:
     waiting: list[list[bool]]
     facts: tuple[str, ...] = ()
     preferred: tuple[str, ...] = ()
-    taken: list[bool] = field(default_factory=list)
+    forks: int = 0
     branches: int = 0
     goals: int = 0
     names: int = 0
@@ -130,12 +130,11 @@ class _Path:
             return True
         if not self.solver.may_hold((*self.facts, condition)):
             return False
-        if len(self.taken) < len(self.script):
-            choice = self.script[len(self.taken)]
-        else:
-            choice = True
-            self.waiting.append([*self.taken, False])
-        self.taken.append(choice)
+        if self.forks == len(self.script):
+            self.waiting.append([*self.script, False])
+            self.script.append(True)
+        choice = self.script[self.forks]
+        self.forks += 1
         self.facts += (condition if choice else opposite,)
         return choice
 

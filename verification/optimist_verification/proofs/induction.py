@@ -9,17 +9,85 @@ arbitrary k, let Q be the mass that a kernel has put on the k best states. In th
 which no law in the set can exceed. The steps take for granted what `rank_states` leaves.
 """
 
+import ast
+import inspect
+import textwrap
 from collections.abc import Callable
+from itertools import groupby
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from optimist_fast.sets import box, l1
 from optimist_verification.proofs.executor import assume, define, implies, new_name, prove
-from optimist_verification.proofs.fragments import Loop, Outcome, fragments
-from optimist_verification.proofs.memory import exact
+from optimist_verification.proofs.inputs import exact
 from optimist_verification.proofs.reals import Real, coefficients, integer, real, symbol
 
+_FRAME = """
+def fragment({variables}):
+    for _ in (0,):
+        pass
+    else:
+        return Outcome("end", locals())
+    return Outcome("break", locals())
+"""
+Kernel = Callable[..., Any]
 STATES, K, PAIR, SLOT = map(integer, ("states", "k", "pair", "slot"))
+
+
+class Outcome(NamedTuple):
+    how: str  # "end", "break" or "return"
+    variables: dict[str, Any]  # after a return, only "result"
+
+
+class Fragment:
+    """Statements of a kernel, run with its own globals except for the given `replacements`."""
+
+    def __init__(self, kernel: Kernel, body: list[ast.stmt], replacements: dict[str, Any]) -> None:
+        self._names = kernel.__code__.co_varnames
+        frame: Any = ast.parse(_FRAME.format(variables=", ".join(self._names)))
+        frame.body[0].body[0].body = body
+        namespace = {**kernel.__globals__, **replacements, "Outcome": Outcome}
+        exec(compile(frame, kernel.__name__, "exec"), namespace)
+        self._function = namespace["fragment"]
+
+    def run(self, variables: dict[str, Any]) -> Outcome:
+        result = self._function(*map(variables.get, self._names))
+        return result if isinstance(result, Outcome) else Outcome("return", {"result": result})
+
+
+class Loop:
+    def __init__(self, kernel: Kernel, loop: ast.For, replacements: dict[str, Any]) -> None:
+        if loop.orelse or not isinstance(loop.target, ast.Name):
+            raise NotImplementedError("a loop should have one counter and no else clause")
+        self._counter = loop.target.id
+        self._body = Fragment(kernel, loop.body, replacements)
+        header = ast.copy_location(ast.Return(loop.iter), loop)
+        self._range = Fragment(kernel, [header], {**replacements, "range": slice})
+        names = (node for node in ast.walk(loop) if isinstance(node, ast.Name))
+        self._assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+    def bounds(self, variables: dict[str, Any]) -> Any:
+        """The arguments of the loop's `range`, as a slice."""
+        return self._range.run(variables).variables["result"]
+
+    def midway(self, variables: dict[str, Any], **invariant: Any) -> dict[str, Any]:
+        """The state after some turns. What the loop assigns is unusable, unless it is given."""
+        return {**variables, **dict.fromkeys(self._assigned), **invariant}
+
+    def turn(self, variables: dict[str, Any], counter: Any) -> Outcome:
+        return self._body.run({**variables, self._counter: counter})
+
+
+def fragments(kernel: Kernel, replacements: dict[str, Any]) -> list[Any]:
+    """Each outer `for` loop and each run of other statements, so that a turn can run alone."""
+    definition: Any = ast.parse(textwrap.dedent(inspect.getsource(kernel))).body[0]
+    pieces: list[Any] = []
+    for is_loop, group in groupby(definition.body, lambda node: isinstance(node, ast.For)):
+        if is_loop:
+            pieces += (Loop(kernel, loop, replacements) for loop in group)
+        else:
+            pieces.append(Fragment(kernel, list(group), replacements))
+    return pieces
 
 
 class Table:
@@ -78,16 +146,18 @@ def l1_loop_keeps_its_invariant() -> None:
     assume(moved >= 0, mass >= 0)
     start = before.run({**run.arguments, "balls": balls})
     if start.how == "return":
-        on_best = run.mass_on_best(_result(start))
+        on_best = run.mass_on_best(_result(start, after))
         prove("a whole ball gives the best state", moved >= 1, on_best == 1)
         return
     run.prove_visits_each_successor(loop, start.variables)
     value, to_keep = start.variables["value"], start.variables["to_keep"]
-    prove(
-        "the invariant starts", to_keep == 1 - moved, to_keep > 0, run.mass_on_best(value) == moved
-    )
+    on_best = run.mass_on_best(value)
+    prove("the invariant starts", to_keep == 1 - moved, to_keep > 0, on_best == moved)
 
-    passed, on_best, later = _amounts(run.place)
+    # The centre's mass before this successor, its part on the k best, and that part after it.
+    passed, on_best, later = symbol("passed"), symbol("on_best"), symbol("later")
+    assume(on_best >= 0, on_best <= passed, implies(run.place < K, on_best == passed))
+    assume(later >= 0, implies(run.place >= K, later == 0))
     assume(passed < 1 - moved)
     state = loop.midway(start.variables, value=symbol("value"), to_keep=1 - moved - passed)
     step = loop.turn(state, SLOT)
@@ -97,7 +167,7 @@ def l1_loop_keeps_its_invariant() -> None:
         prove("to_keep is kept", to_keep == 1 - moved - passed - mass, to_keep > 0)
         prove("Q is kept", moved + on_best + _gained(run, step.variables["value"]) == reach)
     else:
-        gained = _gained(run, _result(step if step.how == "return" else after.run(step.variables)))
+        gained = _gained(run, _result(step, after))
         prove("Q ends at its bound", moved + on_best + gained == min(real(1), reach + later))
 
 
@@ -110,11 +180,8 @@ def box_starts_from_its_lower_ends() -> None:
     prove("the invariant starts", start["value"] == 0, start["spare"] == 1)
     step = loop.turn(loop.midway(start, value=symbol("value"), spare=symbol("spare")), SLOT)
     prove("the loop goes on", step.how == "end")
-    low = boxes.low[run.entry]
-    prove(
-        "the lower end is taken from the spare mass",
-        step.variables["spare"] == symbol("spare") - low,
-    )
+    low, spare = boxes.low[run.entry], step.variables["spare"]
+    prove("the lower end is taken from the spare mass", spare == symbol("spare") - low)
     prove("it is put on its state", _gained(run, step.variables["value"]) == run.if_among_best(low))
 
 
@@ -144,16 +211,12 @@ def box_loop_keeps_its_invariant(successors_left: bool) -> None:
     if step.how == "end":
         now = SimpleNamespace(**step.variables)
         prove("all this room is filled", _gained(run, now.value) == on_best)
-        prove(
-            "it is taken from the spare mass",
-            now.spare == spare - cap * unseen - room,
-            now.spare >= 0,
-        )
-        prove(
-            "ranks advance", now.rank == stop + 1, now.extras == extras - unseen, now.stop == STATES
-        )
+        left = spare - cap * unseen - room
+        prove("it is taken from the spare mass", now.spare == left, now.spare >= 0)
+        advanced = now.rank == stop + 1, now.extras == extras - unseen, now.stop == STATES
+        prove("ranks advance", *advanced)
     else:
-        gained = _gained(run, _result(step if step.how == "return" else after.run(step.variables)))
+        gained = _gained(run, _result(step, after))
         prove("Q ends at its bound", gained == min(spare, on_best + later))
 
 
@@ -169,19 +232,12 @@ def _at_second_loop(run: AnySize, boxes: Any) -> tuple[Loop, Any, dict[str, Any]
     return loop, after, start
 
 
-def _amounts(place: Real) -> tuple[Real, Real, Real]:
-    """The centre's mass before this successor, its part on the k best, and that part after it."""
-    passed, on_best, later = symbol("passed"), symbol("on_best"), symbol("later")
-    assume(on_best >= 0, on_best <= passed, implies(place < K, on_best == passed))
-    assume(later >= 0, implies(place >= K, later == 0))
-    return passed, on_best, later
-
-
 def _gained(run: AnySize, value: Any) -> Real:
     return run.mass_on_best(value - symbol("value"))
 
 
-def _result(outcome: Outcome) -> Any:
+def _result(outcome: Outcome, rest: Any) -> Any:
+    outcome = outcome if outcome.how == "return" else rest.run(outcome.variables)
     prove("the kernel returns", outcome.how == "return")
     return outcome.variables["result"]
 

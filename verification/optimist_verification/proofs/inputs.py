@@ -1,19 +1,76 @@
-"""A kernel's symbolic inputs: the statistics of one pair, and a value for each state."""
+"""A kernel's symbolic inputs, with arrays that hold symbols and casts that keep them."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import accumulate, combinations, pairwise, permutations
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+from unittest.mock import patch
 
 import numpy as np
 
 from optimist_fast.sets.ranking import new_ranking, rank_states
 from optimist_verification.proofs.executor import Truth, all_of, assume, new_name, prefer
-from optimist_verification.proofs.memory import Array, lifted
 from optimist_verification.proofs.reals import Real, coefficients, real, symbol, symbols
 
 PAIR = 1
 """The pair under study. Another pair comes first, so that no offset is 0."""
+
+
+class Array:
+    """Stricter than compiled code: an index must be in range, and an integer must fit its type."""
+
+    def __init__(self, items: Iterable[Any], integers: range | None = None) -> None:
+        self.items, self.integers = list(items), integers
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+    def __getitem__(self, index: int) -> Any:
+        return self.items[self._checked(index)]
+
+    def __setitem__(self, index: int, item: Any) -> None:
+        if self.integers is not None:
+            item = int(item)
+            if item not in self.integers:
+                raise OverflowError(f"{item} does not fit the array's type")
+        self.items[self._checked(index)] = item
+
+    def _checked(self, index: int) -> int:
+        if not 0 <= index < len(self.items):
+            raise IndexError(f"index {index} is outside an array of {len(self.items)}")
+        return index
+
+
+def lifted(value: Any) -> Any:
+    """A copy of an array, or of a NamedTuple of arrays, that can hold symbols."""
+    if isinstance(value, tuple):
+        return type(value)(*map(lifted, value))
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype.kind not in "iu":
+        return Array(map(exact, value.tolist()))
+    limits = np.iinfo(value.dtype)
+    return Array(value.tolist(), range(limits.min, limits.max + 1))
+
+
+def exact(number: Any) -> Any:
+    """Stands in for `float`."""
+    return number if isinstance(number, float) and np.isinf(number) else real(number)
+
+
+@contextmanager
+def symbolic_casts() -> Iterator[None]:
+    """While this lasts, `float(x)` in the fast twin's modules leaves a symbolic x as it is."""
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            if name.startswith("optimist_fast."):
+                stack.enter_context(patch.object(module, "float", exact, create=True))
+        yield
 
 
 class Case(NamedTuple):
@@ -22,7 +79,7 @@ class Case(NamedTuple):
 
 
 class Inputs:
-    """The arrays after a sweep that left the case's order, and after seeing its successors."""
+    """A value for each state, ranked in the case's order, and a pair that saw its successors."""
 
     def __init__(self, case: Case, ranked: bool = True) -> None:
         self.order, self.seen, self.states = case.order, case.seen, len(case.order)
@@ -37,15 +94,13 @@ class Inputs:
         self.ranking: Any = lifted(new_ranking(self.states, 1 + self.states))
         self.ranking.order.items[:] = self.order
         self.values = symbols("value", self.states)
-        if ranked:
-            self._rank()
+        if ranked:  # admit all values that are in the case's order, ties included
+            assume(*(self.values[x] >= self.values[y] for x, y in pairwise(self.order)))
+            prefer(all_of(self.values[x] > self.values[y] for x, y in pairwise(self.order)))
+            self.rank(self.values, afresh=True)
 
-    def _rank(self) -> None:
-        """Admit all values that are in the case's order, ties included, and rank them."""
-        assume(*(self.values[x] >= self.values[y] for x, y in pairwise(self.order)))
-        prefer(all_of(self.values[x] > self.values[y] for x, y in pairwise(self.order)))
-        values: Any = Array(self.values)
-        rank_states(self.ranking, self.statistics, values, True)
+    def rank(self, values: list[Real], afresh: bool) -> None:
+        rank_states(self.ranking, self.statistics, cast(Any, Array(values)), afresh)
 
     def by_entry(self, by_state: Sequence[Real]) -> Any:
         """Entries that a kernel must not read hold an arbitrary number."""

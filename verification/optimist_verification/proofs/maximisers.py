@@ -1,6 +1,10 @@
-"""The L1 and box maximisers return q·values for a q that is in the set and beats all others."""
+"""The L1 and box maximisers return q·values for a q that is in the set and beats all others.
+
+Before them, `rank_states` leaves exactly what they expect to read.
+"""
 
 from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from optimist_fast.sets.box import Boxes
@@ -9,6 +13,41 @@ from optimist_fast.sets.plausible import inner_maximum
 from optimist_verification.proofs.executor import Truth, all_of, assume, prove
 from optimist_verification.proofs.inputs import PAIR, Case, Inputs, total
 from optimist_verification.proofs.reals import Real, real, symbol, symbols
+
+
+def ranks_any_values(case: Case, afresh: bool) -> None:
+    """The case's order is that of the previous sweep, and the new values are arbitrary."""
+    inputs = Inputs(case, ranked=not afresh)
+    _rank_and_check(inputs, symbols("new", inputs.states), afresh)
+
+
+def ranks_values_in_order(case: Case, new_order: tuple[int, ...]) -> None:
+    """As above, for distinct new values in one order: a single path, so that it can be long."""
+    inputs = Inputs(case)
+    values = symbols("new", inputs.states)
+    assume(*(values[x] > values[y] for x, y in pairwise(new_order)))
+    _rank_and_check(inputs, values, False)
+
+
+def _rank_and_check(inputs: Inputs, values: list[Real], afresh: bool) -> None:
+    ranking, statistics = inputs.ranking, inputs.statistics
+    inputs.rank(values, afresh)
+    order = list(ranking.order)
+    prove("the order lists each state once", sorted(order) == list(range(inputs.states)))
+    ranked = [values[state] for state in order]
+    prove("the order is by decreasing value", *(a >= b for a, b in pairwise(ranked)))
+    prove("rank inverts order", [ranking.rank[x] for x in order] == list(range(inputs.states)))
+    stored, expected = [*ranking.values, *ranking.prefix], [*ranked, 0, 0, *accumulate(ranked)]
+    pairs = zip(stored, expected, strict=True)
+    prove("the values and their prefix sums are stored by rank", *(a == b for a, b in pairs))
+    for pair, seen in ((0, (0,)), (PAIR, inputs.seen)):
+        slots = range(statistics.first[pair], statistics.last_seen[pair])
+        places = sorted(order.index(state) for state in seen)
+        prove(
+            "a pair's successors are listed best first, each with its rank",
+            [ranking.place[slot] for slot in slots] == places,
+            [statistics.seen[slot] for slot in slots] == [slots.start + order[k] for k in places],
+        )
 
 
 def l1_is_maximal(case: Case) -> None:
@@ -64,9 +103,8 @@ def any_box(inputs: Inputs) -> Box:
     high = [symbol(f"high[{x}]") if x in inputs.seen else cap for x in range(inputs.states)]
     ordered = all_of((a >= 0) & (a <= b) for a, b in zip(low, high, strict=True))
     assume(ordered, cap >= 0, total(low) <= 1, total(high) >= 1)
-    return Box(
-        low, high, cap, Boxes(inputs.by_entry(low), inputs.by_entry(high), inputs.by_pair(cap))
-    )
+    stored = Boxes(inputs.by_entry(low), inputs.by_entry(high), inputs.by_pair(cap))
+    return Box(low, high, cap, stored)
 
 
 def _is_law(q: Sequence[Real]) -> Truth:

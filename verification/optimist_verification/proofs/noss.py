@@ -15,9 +15,8 @@ from optimist_fast.planners.evi import back_up
 from optimist_fast.sets.box import fill
 from optimist_fast.sets.plausible import inner_maximum
 from optimist_verification.proofs.executor import Truth, assume, negation, prove
-from optimist_verification.proofs.inputs import PAIR, Case, Inputs, total
+from optimist_verification.proofs.inputs import PAIR, Array, Case, Inputs, lifted, total
 from optimist_verification.proofs.maximisers import Box, any_box
-from optimist_verification.proofs.memory import Array, lifted
 from optimist_verification.proofs.reals import Real, real, symbol, symbols
 
 GAMMA = 10

@@ -1,5 +1,6 @@
 """ScOpt cuts Lu off at θ = min Lu + c, and mixes two actions so as to earn what is left."""
 
+from itertools import compress
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -11,8 +12,7 @@ from optimist_fast.planners import evi, scopt
 from optimist_fast.sets.plausible import inner_maximum
 from optimist_fast.sets.ranking import Ranking
 from optimist_verification.proofs.executor import assume, prove
-from optimist_verification.proofs.inputs import Case, Inputs
-from optimist_verification.proofs.memory import Array
+from optimist_verification.proofs.inputs import Array, Case, Inputs
 from optimist_verification.proofs.reals import Real, symbol, symbols
 
 SPAN = symbol("span")
@@ -53,17 +53,14 @@ def mixture_earns_the_ceiling(order: tuple[int, ...], available: tuple[bool, ...
     top, worst = inputs.values[order[0]], symbols("worst", len(available))
     scores = [symbol(f"score[{pair}]") if ok else -np.inf for pair, ok in enumerate(available)]
     assume(inputs.values[order[-1]] == 0, top <= SPAN, *((w >= 0) & (w <= top) for w in worst))
-    assume(*(score >= 0 for score, ok in zip(scores, available, strict=True) if ok))
     tolerance = symbol("tolerance")
-    assume(tolerance >= 0)
+    assume(*(score >= 0 for score in compress(scores, available)), tolerance >= 0)
 
     chances, policy = _plan(inputs, AnySets(inputs.values, top, worst), scores, tolerance)
 
     actions = len(available) // inputs.states
-    choices = [
-        [pair for pair in range(x * actions, (x + 1) * actions) if available[pair]]
-        for x in range(inputs.states)
-    ]
+    offered = list(compress(range(len(available)), available))
+    choices = [[pair for pair in offered if pair // actions == x] for x in range(inputs.states)]
     best = [max(scores[pair] for pair in pairs) for pairs in choices]
     ceiling = min(best) + SPAN
     for state, (pairs, chance) in enumerate(zip(choices, chances, strict=True)):

@@ -55,18 +55,13 @@ def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Itera
         top = {"l1_radius": 2, "kl_radius": 20, "reward_high": np.inf}.get(name, 1)
         theirs, right = shown[name].clip(0, top), ours[name].clip(0, top)
         # Counting time from 0 or from 2 changes a radius by a share below 1/t.
-        allowed = (TOLERANCE + 1 / step) * np.maximum(1, right) + (
-            name == "reward_high" and drift.max()
-        )
+        allowed = (TOLERANCE + 1 / step) * np.maximum(1, right)
+        allowed += drift.max() if name == "reward_high" else 0
         excess = np.where(visited.T, (abs(theirs - right) - allowed).T, 0).T
         at = tuple(map(int, np.unravel_index(excess.argmax(), excess.shape)))
         if excess[at] > 0:
-            wider = (theirs[at] > right[at]) != (name == "low")
-            kind = (
-                "wrong estimate"
-                if name == "centre"
-                else f"{name} too {'wide' if wider else 'narrow'}"
-            )
+            width = "wide" if (theirs[at] > right[at]) != (name == "low") else "narrow"
+            kind = "wrong estimate" if name == "centre" else f"{name} too {width}"
             samples = learner.statistics.visits.reshape(visited.shape)[at[:2]]
             message = (
                 f"at step {step + 1:,}, {name}{list(at)} is {theirs[at]:.5g} (samples of the "
@@ -78,12 +73,8 @@ def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Itera
 def _tables(learner: EpisodicLearner, shape: tuple[int, ...]) -> Shown:
     models, statistics = learner.models, learner.statistics
     sets = dense(models.transitions, statistics, shape[0])
-    counts = spread(
-        statistics.samples.astype(np.float64),
-        np.zeros(len(statistics.visits)),
-        statistics,
-        shape[0],
-    )
+    unseen = np.zeros(len(statistics.visits))
+    counts = spread(statistics.samples.astype(np.float64), unseen, statistics, shape[0])
     tables = {
         "reward_high": models.optimistic_rewards.reshape(shape),
         "centre": counts / counts.sum(axis=2, keepdims=True).clip(1),

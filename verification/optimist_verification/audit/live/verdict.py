@@ -1,8 +1,8 @@
 """Drive a learner on models chosen to expose faults, and audit what it does and shows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -11,31 +11,27 @@ from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
-from optimist_verification.audit.findings import Finding, Report
+from optimist_verification.audit.findings import Finding, Report, describe_power
 from optimist_verification.audit.isolation import Note, SubjectFailed, SubjectProcess
 from optimist_verification.audit.live import exposed
-from optimist_verification.audit.live.interaction import drive
-from optimist_verification.audit.live.models import revealing_models
-from optimist_verification.audit.traces.history import History
-from optimist_verification.audit.traces.power import describe_power
-from optimist_verification.audit.traces.reconstruction import Form, Reconstruction
+from optimist_verification.audit.live.interaction import drive, revealing_models
+from optimist_verification.audit.traces.reconstruction import Form, History, Reconstruction
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.audit.traces.verdict import assumptions, audit_trace
 
+ByStep = dict[int, exposed.Shown]
 COVERAGE_RISK = 1e-5
 """Of accusing sets that do cover."""
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     learner: Any
     episode: Callable[[Any], object] | None
     """Gives something that changes whenever the learner has planned again."""
     expose: Callable[[Any], Mapping[str, object]] | None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     report: Report
     shown: set[str]
     missed: bool
@@ -59,18 +55,16 @@ def audit_live(
             break
         for tables in shown.values():
             exposed.require_shapes(tables, task.states, task.actions)
-        trace = Trace.of(task, *rows)
-        if shown:
-            trace = replace(trace, starts=np.array(list(shown)))
+        trace = replace(Trace.of(task, *rows), starts=np.array(list(shown)) if shown else None)
         runs[name] = _judge(algorithm, mdp, trace, shown, explain)
     return _summary(f"{type(subject.learner).__name__} as {algorithm}", task, runs)
 
 
 def _play(
     subject: Subject, note: Note, mdp: MDP, steps: int, rng: np.random.Generator
-) -> tuple[Floats, dict[int, exposed.Shown]]:
+) -> tuple[Floats, ByStep]:
     """The trace, and by the first step of each episode what the learner showed."""
-    shown: dict[int, exposed.Shown] = {}
+    shown: ByStep = {}
     episode = None
 
     def look(step: int) -> None:
@@ -85,9 +79,7 @@ def _play(
     return drive(subject.learner, mdp, steps, rng, look), shown
 
 
-def _judge(
-    algorithm: Algorithm, mdp: MDP, trace: Trace, shown: dict[int, exposed.Shown], explain: bool
-) -> Run:
+def _judge(algorithm: Algorithm, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> Run:
     report = audit_trace(algorithm, trace, explain)
     names = {name for tables in shown.values() for name in tables}
     if not names or not (algorithm.episodic and algorithm.optimistic):
@@ -111,16 +103,16 @@ def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
             findings.setdefault(one.kind, replace(one, message=f"on model {name!r}, {one.message}"))
     reports = {name: run.report for name, run in runs.items()}
     passed = [name for name, report in reports.items() if report.verdict == "consistent"]
-    checked = [
-        f"{task.horizon:,} steps on each model. Verdicts: "
-        + "; ".join(f"{name}, {report.verdict}" for name, report in reports.items())
-    ]
+    verdicts = "; ".join(f"{name}, {report.verdict}" for name, report in reports.items())
+    checked = [f"{task.horizon:,} steps on each model. Verdicts: {verdicts}"]
     ruled_out = sorted({scale for name in passed for scale in reports[name].rules_out})
     if passed and not findings:
         checked.append(describe_power(ruled_out))
     shown = sorted({name for run in runs.values() for name in run.shown})
-    if shown:
-        checked += _agreeing(shown, findings)
+    kinds = {"centre": "wrong estimate", "values": "not converged", "policy": "impossible policy"}
+    wrong = {kind.split()[0] for kind in findings} | {n for n in kinds if kinds[n] in findings}
+    if right := [name for name in shown if name not in wrong]:
+        checked.append(f"no fault found in what it shows of: {', '.join(right)}")
     # These models need not respect a colouring, and without that its sets promise nothing.
     if set(shown) - {"values", "policy", "centre"} and task.colouring is None:
         misses = sum(run.missed for run in runs.values())
@@ -129,19 +121,8 @@ def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
             findings["coverage"] = Finding("does not cover", f"{text}, with delta {task.delta:g}")
         else:
             checked.append(text)
-    doubts = sorted({doubt for report in reports.values() for doubt in report.would_settle})
-    return Report(
-        subject,
-        list(findings.values()),
-        [*checked, assumptions(task)],
-        [] if passed or findings else doubts,
-        [f"{other} (on one model)" for report in reports.values() for other in report.fits],
-        [] if findings else ruled_out,
-    )
-
-
-def _agreeing(shown: list[str], findings: dict[str, Finding]) -> list[str]:
-    kinds = {"centre": "wrong estimate", "values": "not converged", "policy": "impossible policy"}
-    wrong = {kind.split()[0] for kind in findings} | {n for n in kinds if kinds[n] in findings}
-    right = [name for name in shown if name not in wrong]
-    return [f"no fault found in what it shows of: {', '.join(right)}"] if right else []
+    doubts = {doubt for report in reports.values() for doubt in report.would_settle}
+    undecided = [] if passed or findings else sorted(doubts)
+    fits = [f"{other} (on one model)" for report in reports.values() for other in report.fits]
+    checked, ruled_out = [*checked, assumptions(task)], [] if findings else ruled_out
+    return Report(subject, [*findings.values()], checked, undecided, fits, ruled_out)

@@ -5,6 +5,7 @@ delta, by adding up outcomes at each of which it was called and did miss.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -31,9 +32,7 @@ def audit_interval(
 ) -> Report:
     """Look for an end that is too tight, and then add up the chance of a miss."""
     with Part(function, search.timeout) as part:
-        findings, passed = part.smallest_fault(
-            [_cases(delta)], lambda case, answer: _too_narrow(part, case, answer), search
-        )
+        findings, passed = part.smallest_fault([_cases(delta)], partial(_too_narrow, part), search)
         checked = [] if findings else [f"{passed:,} generated cases: no end is too tight"]
         if not findings or findings[0].kind == "too narrow":
             try:

@@ -1,6 +1,6 @@
 """Audit an inner maximiser against the reference's convex programs."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,15 +12,7 @@ from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.kl import dual_maximum
 from optimist_reference.sets.l1 import L1Balls
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.parts.search import (
-    COUNTS,
-    RADII,
-    Arguments,
-    Part,
-    Picker,
-    Search,
-    malformed,
-)
+from optimist_verification.audit.parts.search import Arguments, Part, Picker, Search, malformed
 
 Kind = Literal["l1", "box", "kl", "noss"]
 MAX_STATES = 6
@@ -30,18 +22,12 @@ def audit_maximiser(function: object, kind: Kind, tolerance: float, search: Sear
     """Look for the smallest set on which the answer is infeasible or not optimal."""
     sizes = [_cases(kind, states) for states in range(2, MAX_STATES + 1)]
     with Part(function, search.timeout) as part:
-
-        def judge(arguments: Arguments, answer: list[Floats]) -> Finding | None:
-            finding = _judge(kind, arguments, answer, tolerance)
-            if finding is None or finding.kind != "suboptimal":
-                return finding
-            return _relabelled(part, arguments, finding, tolerance)
-
+        judge = partial(_judge, part, kind, tolerance)
         findings, passed = part.smallest_fault(sizes, judge, search)
+    goal = "within κ of optimal" if kind == "noss" else "optimal"
     checked = (
         f"{passed:,} generated cases of up to {MAX_STATES} states, with ties and zeros: feasible "
-        f"and {'within κ of optimal' if kind == 'noss' else 'optimal'} to {tolerance:g}, and so "
-        "independent of the labels to that precision"
+        f"and {goal} to {tolerance:g}, and so independent of the labels to that precision"
     )
     return Report(f"{part.name} as {kind} maximiser", findings, [] if findings else [checked])
 
@@ -49,7 +35,7 @@ def audit_maximiser(function: object, kind: Kind, tolerance: float, search: Sear
 @st.composite
 def _cases(draw: st.DrawFn, kind: Kind, states: int) -> Arguments:
     pick = Picker(draw)
-    counts, radius = pick.table(COUNTS, states), pick.one(RADII)
+    counts, radius = pick.table(pick.COUNTS, states), pick.one(pick.RADII)
     counts[0] += not counts.any()
     values = pick.table(range(pick.one([4, 21])), states)
     centre, values = counts / counts.sum(), values - values.min()
@@ -62,7 +48,9 @@ def _cases(draw: st.DrawFn, kind: Kind, states: int) -> Arguments:
     return (centre - below).clip(0), high, counts > 0, pick.one([0.001, 0.1, 1.0]), values
 
 
-def _judge(kind: Kind, case: Arguments, answer: list[Floats], tolerance: float) -> Finding | None:
+def _judge(
+    part: Part, kind: Kind, tolerance: float, case: Arguments, answer: list[Floats]
+) -> Finding | None:
     values, law = case[-1], answer[0]
     if len(answer) > 1 or law.shape not in ((), values.shape):
         return malformed("a law or its value", answer)
@@ -77,6 +65,8 @@ def _judge(kind: Kind, case: Arguments, answer: list[Floats], tolerance: float) 
     message = f"its value is {theirs:.6g}, but the maximum is {right:.6g}"
     if least < right and theirs < right:
         message += f", and support selection keeps at least {least:.6g}"
+    if theirs < right and (change := _change_with_labels(part, case, theirs, margin)):
+        return Finding("depends on labels", f"{message}. {change}", None, theirs, right)
     return Finding("suboptimal" if theirs < right else "infeasible", message, None, theirs, right)
 
 
@@ -103,16 +93,12 @@ def _breach(kind: Kind, case: Arguments, law: Floats, tolerance: float) -> str |
     return f"at distance {distance:.6g} from the centre" if distance > case[1] + tolerance else None
 
 
-def _relabelled(part: Part, case: Arguments, finding: Finding, tolerance: float) -> Finding:
-    """The finding under a better name, if other labels for the same states change the value."""
+def _change_with_labels(part: Part, case: Arguments, value: float, margin: float) -> str | None:
     values = case[-1]
     turns = [np.roll(np.arange(len(values)), shift) for shift in range(len(values))]
     for order in (*turns[1:], *(turn[::-1] for turn in turns)):
         law = part.answer(tuple(x[order] if np.ndim(x) else x for x in case))[0]
         other = float(law @ values[order] if law.shape == values.shape else law.sum())
-        if abs(other - (finding.theirs or 0)) > tolerance * (1 + values.max()):
-            change = f"With the states in the order {order.tolist()} its value is {other:.6g}"
-            return replace(
-                finding, kind="depends on labels", message=f"{finding.message}. {change}"
-            )
-    return finding
+        if abs(other - value) > margin:
+            return f"With the states in the order {order.tolist()} its value is {other:.6g}"
+    return None

@@ -1,5 +1,6 @@
 """Audit a planner: `planner(rewards, *sets, precision)`, with `start` added if it is warm."""
 
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,17 +15,8 @@ from optimist_fast.sets.ranking import new_ranking
 from optimist_fast.statistics import Layout, no_statistics
 from optimist_reference.solvers.policies import evaluate
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.parts.search import (
-    COUNTS,
-    RADII,
-    Arguments,
-    Part,
-    Picker,
-    Search,
-    malformed,
-)
-from optimist_verification.audit.refutation import PlanningProblem, as_played
-from optimist_verification.audit.value_iteration import TransitionSets
+from optimist_verification.audit.parts.search import Arguments, Part, Picker, Search, malformed
+from optimist_verification.audit.refutation import PlanningProblem, TransitionSets, as_played
 
 Kind = Literal["l1", "box", "kl", "known"]
 MAX_STATES = 4
@@ -32,12 +24,9 @@ MAX_STATES = 4
 
 def audit_planner(function: object, kind: Kind, warm: bool, search: Search) -> Report:
     """Look for the smallest model on which the planner stops early, late or at a poor policy."""
+    sizes = [_cases(kind, warm, states) for states in range(2, MAX_STATES + 1)]
     with Part(function, search.timeout) as part:
-        findings, passed = part.smallest_fault(
-            [_cases(kind, warm, states) for states in range(2, MAX_STATES + 1)],
-            lambda case, answer: _judge(kind, case[:-1] if warm else case, answer),
-            search,
-        )
+        findings, passed = part.smallest_fault(sizes, partial(_judge, kind, warm), search)
     checked = (
         f"{passed:,} generated communicating models of up to {MAX_STATES} states, periodic and "
         "slowly mixing ones among them: it stops, its policy gains enough, and its values, if "
@@ -52,14 +41,13 @@ def _cases(draw: st.DrawFn, kind: Kind, warm: bool, states: int) -> Arguments:
     pick = Picker(draw)
     stay = np.eye(states)
     onward = np.roll(stay, 1, axis=1)
-    counts = np.stack(
-        [onward + pick.one([0, 0, 0, 1, 99, 1999]) * stay, pick.one([stay, onward])], 1
-    )
+    lingering = onward + pick.one([0, 0, 0, 1, 99, 1999]) * stay
+    counts = np.stack([lingering, pick.one([stay, onward])], 1)
     if pick.one([False, False, True]):
-        counts += pick.table(COUNTS, *counts.shape)
+        counts += pick.table(pick.COUNTS, *counts.shape)
     centre = counts / counts.sum(axis=2, keepdims=True)
     rewards = pick.table([0, 0.25, 0.5, 0.75, 1][: pick.one([1, 2, 5, 5])], states, 2)
-    radius = pick.table(pick.one([[pick.one(RADII)], RADII]), states, 2)
+    radius = pick.table(pick.one([[pick.one(pick.RADII)], pick.RADII]), states, 2)
     start = pick.table([0, 0.25, 0.5], states)
     warm_traps = 4 * ["stale"] + ["swing"] if warm else []
     match pick.one(7 * ["none"] + ["patience"] + warm_traps):
@@ -79,8 +67,8 @@ def _cases(draw: st.DrawFn, kind: Kind, warm: bool, states: int) -> Arguments:
     return rewards, *forms.get(kind, [centre, radius]), precision, *[start] * warm
 
 
-def _judge(kind: Kind, case: Arguments, answer: list[Floats]) -> Finding | None:
-    rewards, *tables, precision = case
+def _judge(kind: Kind, warm: bool, case: Arguments, answer: list[Floats]) -> Finding | None:
+    rewards, *tables, precision = case[:-1] if warm else case
     states, actions = rewards.shape
     played = as_played(answer[0], states, actions)
     if played is None or [item.shape for item in answer[1:]] not in ([], [(states,)]):

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import hypothesis
 import numpy as np
@@ -15,16 +15,13 @@ from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
 from optimist_verification.claim import for_all
 
 CAPS = st.integers(0, 100)
-COUNTS = (0, 0, 0, 0, 1, 1, 2, 3, 10, 100)
-RADII = (0.1, 0.5, 0.25, 1.0, 2.5, 0.01, 0.001)
 
 Arguments = tuple[Any, ...]
 Judge = Callable[[Arguments, list[Floats]], Finding | None]
 """Is given the arguments, and the items of the answer as arrays."""
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(NamedTuple):
     examples: int
     seed: int
     timeout: float
@@ -102,6 +99,9 @@ class Picker:
     Hypothesis's own picks stay too near the simplest case. So a seeded generator picks, and
     hypothesis draws a cap on each pick, which is seldom low until it shrinks the case.
     """
+
+    COUNTS = (0, 0, 0, 0, 1, 1, 2, 3, 10, 100)
+    RADII = (0.1, 0.5, 0.25, 1.0, 2.5, 0.01, 0.001)
 
     def __init__(self, draw: st.DrawFn) -> None:
         self.draw, self.rng = draw, np.random.default_rng(draw(st.integers(0, 2**32)))

@@ -34,11 +34,8 @@ def audit_simulator(
                 findings = _differences(mdp, state, action, rewards, moves, hoeffding)
             if findings:
                 break
-    sampled = (
-        f"{samples:,} samples of each pair: probabilities, and mean rewards as a share of their "
-        f"range, are within {hoeffding:.3g} of the model's"
-    )
-    checked = [] if findings else [sampled]
+    within = f"mean rewards as a share of their range, are within {hoeffding:.3g} of the model's"
+    checked = [] if findings else [f"{samples:,} samples of each pair: probabilities, and {within}"]
     if gain is not None:
         right = float(solve(mdp).gain[mdp.start])
         text = f"the stated optimal gain is {gain:.6g}, and the model's is {right:.6g}"
@@ -63,10 +60,8 @@ def _differences(
         theirs = float(np.mean(moves == landing))
         right = float(law[int(landing)]) if landing in range(mdp.states) else 0.0
         if abs(theirs - right) > (hoeffding if right > 0 else 0):
-            message = (
-                f"{pair} leads to state {landing:g} with frequency {theirs:.4g}, but the model "
-                f"says {right:.4g}"
-            )
+            move = f"{pair} leads to state {landing:g}"
+            message = f"{move} with frequency {theirs:.4g}, but the model says {right:.4g}"
             return [Finding("wrong transition", message, None, theirs, right)]
     return []
 

@@ -1,4 +1,4 @@
-"""The planning problem of an episode that starts at a given step of a trace."""
+"""What a learner knew at any step of a trace, and what its planner had to solve there."""
 
 from dataclasses import dataclass
 from functools import singledispatch
@@ -8,7 +8,9 @@ import numpy as np
 
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.algorithms.ucrl import UCRLMix
-from optimist_core.arrays import Floats
+from optimist_core.arrays import Floats, Integers
+from optimist_core.mdp import MDP
+from optimist_fast.arrays import Indices
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import EpisodicLearner, renew
 from optimist_fast.learners import make_learner
@@ -17,16 +19,86 @@ from optimist_fast.planners.scopt import ScOpt
 from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.kl import KLBalls
 from optimist_fast.sets.l1 import L1Balls
-from optimist_fast.statistics import Statistics
+from optimist_fast.statistics import Statistics, make_layout
 from optimist_reference.learners.ucrl_mix import reward_bound
-from optimist_verification.audit.refutation import PlanningProblem
-from optimist_verification.audit.traces.history import History
-from optimist_verification.audit.value_iteration import TransitionSets
+from optimist_verification.audit.refutation import PlanningProblem, TransitionSets
+from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
 
 NOSS_GAMMA = 10
 VARIANCE_DRIFT = 2.0**-9
 """What a variance taken from float32 sums of squares can do to a radius, per √mean."""
+
+
+class Occurrences:
+    """The steps at which each key came."""
+
+    def __init__(self, keys: Integers | Indices, size: int, never: int) -> None:
+        self.never = never
+        self.steps = np.argsort(keys.astype(np.min_scalar_type(size)), kind="stable")
+        self._origins = np.arange(size) * never
+        self._codes = self._origins[keys[self.steps]] + self.steps
+        self.first = np.searchsorted(self._codes, self._origins)
+        self.total = np.diff(self.first, append=len(keys))
+        self._padded = np.append(self.steps, never)
+
+    def before(self, step: int) -> Integers:
+        return np.searchsorted(self._codes, self._origins + step) - self.first
+
+    def step_of(self, earlier: Integers) -> Integers:
+        """When each key came after `earlier` other times, or `never`."""
+        return self._padded[np.where(earlier < self.total, self.first + earlier, -1)]
+
+
+class History:
+    """What a learner knew before any step, in time that does not grow with the trace."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace, steps, pairs = trace, len(trace), trace.task.available.size
+        frame, outcome = _frame(trace)
+        self.layout = layout = make_layout(frame, trace.task.colouring)
+        self.leader = layout.leader.astype(np.int64)
+        self.plays = Occurrences(trace.pair, pairs, steps)
+        self.pooled = Occurrences(self.leader[trace.pair], pairs, steps)
+        self._moves = Occurrences(layout.entry[outcome], len(layout.successor), steps)
+
+        first = layout.first.astype(np.int64)
+        self._owner = np.repeat(np.arange(pairs), np.diff(first))
+        self._source = np.arange(first[-1]) + (first[self.leader] - first[:-1])[self._owner]
+
+        # Sums of offsets from a pair's first reward keep the variance of a fixed reward at 0.
+        rewards = np.append(trace.reward[self.pooled.steps], 0)
+        self._base = rewards[self.pooled.first]
+        offsets = np.append(0, rewards[:-1] - np.repeat(self._base, self.pooled.total))
+        self._sums = np.cumsum([offsets, offsets**2], axis=1)
+
+    def visits(self, step: int) -> Integers:
+        """Of each pair's colour, before `step`."""
+        return self.pooled.before(step)[self.leader]
+
+    def restore(self, statistics: Statistics, step: int) -> None:
+        """Overwrite the statistics with those of the steps before `step`."""
+        samples, visits = self._moves.before(step)[self._source], self.visits(step)
+        statistics.samples[:], statistics.visits[:] = samples, visits
+        statistics.seen[:] = np.argsort(2 * self._owner + (samples == 0), kind="stable")
+        seen = np.bincount(self._owner[samples > 0], minlength=len(visits))
+        statistics.last_seen[:] = statistics.first[:-1] + seen
+        first = self.pooled.first[self.leader]
+        shift, square = (self._sums[:, first + visits] - self._sums[:, first]) / visits.clip(1)
+        statistics.reward_mean[:] = (self._base[self.leader] + shift).clip(0, 1) * (visits > 0)
+        statistics.reward_variance[:] = (square - shift**2).clip(0)
+
+
+def _frame(trace: Trace) -> tuple[MDP, Integers]:
+    """A model that lists every move of the trace, and the outcome of each step but the last."""
+    task = trace.task
+    moves = trace.pair[:-1] * task.states + trace.state[1:]
+    listed = np.union1d(moves, np.flatnonzero(task.available) * task.states)
+    pair, successor = np.divmod(listed, task.states)
+    state, action = np.divmod(pair, task.actions)
+    columns = state, action, successor, 1 / np.bincount(pair)[pair], np.zeros(len(pair))
+    frame = MDP.from_outcomes(*columns, action_labels=range(task.actions))
+    return frame, np.searchsorted(listed, moves)
 
 
 @dataclass(frozen=True)
@@ -75,14 +147,10 @@ class Reconstruction:
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
         transitions = _scaled(learner.models.transitions, statistics, self.form.scale)
         sets = TransitionSets.exact(transitions, statistics, learner.plan.ranking)
-        problem = PlanningProblem(
-            sets,
-            *self.rewards(learner),
-            self.evidence.precision(step + 1),
-            self._guess,
-            _selected(sets, states) if isinstance(planner, Noss) else None,
-            planner.span if isinstance(planner, ScOpt) else np.inf,
-        )
+        selected = _selected(sets, states) if isinstance(planner, Noss) else None
+        span = planner.span if isinstance(planner, ScOpt) else np.inf
+        rewards, precision = self.rewards(learner), self.evidence.precision(step + 1)
+        problem = PlanningProblem(sets, *rewards, precision, self._guess, selected, span)
         self._guess = problem.upper.values
         return problem
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist_core.arrays import Floats, Integers
+from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import Labels
 from optimist_core.task import Task
@@ -80,25 +80,23 @@ def _column(name: str, values: ArrayLike, length: int | None = None) -> Floats:
     if column.ndim != 1 or len(column) == 0 or len(column) != (length or len(column)):
         rows = f"{length:,} rows" if length else "at least one row"
         raise InputError(f"{name} should be a column with {rows}, got shape {column.shape}")
-    for step in np.flatnonzero(~np.isfinite(column)):
-        raise InputError(f"{name} should be finite, got {column[step]} at step {step + 1}")
+    _refuse(~np.isfinite(column), column, f"{name} should be finite")
     return column
 
 
 def _indices(name: str, column: Floats, size: int) -> Integers:
-    for step in np.flatnonzero((column < 0) | (column >= size) | (column != np.floor(column))):
-        raise InputError(
-            f"{name} should be a whole number from 0 to {size - 1}, "
-            f"got {column[step]:g} at step {step + 1}"
-        )
+    wrong = (column < 0) | (column >= size) | (column != np.floor(column))
+    _refuse(wrong, column, f"{name} should be a whole number from 0 to {size - 1}")
     return column.astype(np.int64)
 
 
 def _unit_rewards(rewards: Floats, low: float, high: float) -> Floats:
     margin = PRINTED * max(abs(low), abs(high))
-    for step in np.flatnonzero((rewards < low - margin) | (rewards > high + margin)):
-        raise InputError(
-            f"reward should lie in the reward range [{low:g}, {high:g}], "
-            f"got {rewards[step]:g} at step {step + 1}"
-        )
+    outside = (rewards < low - margin) | (rewards > high + margin)
+    _refuse(outside, rewards, f"reward should lie in the reward range [{low:g}, {high:g}]")
     return np.clip((rewards - low) / (high - low), 0, 1)
+
+
+def _refuse(wrong: Flags, column: Floats, rule: str) -> None:
+    for step in np.flatnonzero(wrong):
+        raise InputError(f"{rule}, got {column[step]:g} at step {step + 1}")

@@ -8,8 +8,7 @@ from optimist_core.algorithms.base import Algorithm
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.traces.bandits import audit_bandit
-from optimist_verification.audit.traces.episode_search import Progress
-from optimist_verification.audit.traces.episodic import audit_episodic
+from optimist_verification.audit.traces.episodic import Progress, audit_episodic
 from optimist_verification.audit.traces.steps import Trace
 
 NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
@@ -23,8 +22,7 @@ def audit_trace(
     algorithm: Algorithm, trace: Trace, explain: bool = True, progress: Progress = int
 ) -> Report:
     """Choose the audit by the algorithm's traits. `explain` adds the power, or what else fits."""
-    task = trace.task
-    for step in np.flatnonzero(~task.available.ravel()[trace.pair])[:1].tolist():
+    for step in np.flatnonzero(~trace.task.available.ravel()[trace.pair])[:1].tolist():
         earlier = audit_trace(algorithm, trace.until(step), explain, progress) if step else None
         if earlier and earlier.findings:
             return replace(earlier, fits=[])
@@ -37,7 +35,7 @@ def audit_trace(
     else:
         doubt = NO_TEST if algorithm.deterministic else RANDOMISED
         return Report(str(algorithm), would_settle=[doubt.format(algorithm.name)])
-    return replace(report, checked=[*report.checked, assumptions(task)])
+    return replace(report, checked=[*report.checked, assumptions(trace.task)])
 
 
 def assumptions(task: Task) -> str:
