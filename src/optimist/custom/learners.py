@@ -1,4 +1,4 @@
-"""A learner in plain Python, played against the reference simulator."""
+"""A user's learner, and how one is made for each run."""
 
 import contextlib
 import functools
@@ -6,8 +6,7 @@ import inspect
 import random
 import threading
 from collections.abc import Iterator
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from optimist.custom.copying import argument_for_run, copy_for_run
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 from optimist_core.job import Job
-
-if TYPE_CHECKING:
-    from optimist_reference.runner import Run
 
 METHODS = ("reset", "play", "update")
 TOLD = ("states", "actions", "available", "reward_range", "horizon", "delta", "rng")
@@ -46,22 +42,22 @@ class OwnLearner(Algorithm):
         return f"{name}:{options}" if options else name
 
 
-def is_learner(candidate: object) -> bool:
+def is_stepped(candidate: object) -> bool:
     """Whether it has `reset`, `play` and `update`."""
     return all(callable(getattr(candidate, method, None)) for method in METHODS)
 
 
-@contextlib.contextmanager
-def python_run(job: Job, index: int) -> Iterator["Run"]:
-    """A run on the reference simulator, of the user's learner or else of the reference's."""
-    from optimist_reference.runner import Run
+def is_learner(candidate: object) -> bool:
+    """Whether it is stepped, or else has `plan`."""
+    return is_stepped(candidate) or callable(getattr(candidate, "plan", None))
 
-    if job.algorithm.plain_python:
-        rng = job.learner_stream(index)
-        with _seeding_globals(rng.spawn(1)[0]):
-            yield Run(job, index, _Watched(_make(job.algorithm, job, rng), job))
-    else:
-        yield Run(job, index)
+
+@contextlib.contextmanager
+def learner_for_run(job: Job, index: int) -> Iterator[tuple[Any, np.random.Generator]]:
+    """A new learner and its generator. Meanwhile the global generators are seeded for it."""
+    rng = job.learner_stream(index)
+    with _seeding_globals(rng.spawn(1)[0]):
+        yield _make(job.algorithm, job, rng), rng
 
 
 def _make(algorithm: Any, job: Job, rng: np.random.Generator) -> Any:
@@ -90,32 +86,10 @@ def _make(algorithm: Any, job: Job, rng: np.random.Generator) -> Any:
     learner = source(**told)
     if not is_learner(learner):
         raise InputError(
-            f"a learner should have {', '.join(METHODS)}, but {algorithm} makes {_shown(learner)}"
+            f"a learner should have {', '.join(METHODS)}, or else plan, "
+            f"but {algorithm} makes {_shown(learner)}"
         )
     return learner
-
-
-class _Watched:
-    """The simulator trusts its actions, so a user's are checked first."""
-
-    def __init__(self, learner: Any, job: Job) -> None:
-        self.learner, self.algorithm, self.available = learner, job.algorithm, job.mdp.available
-        self.reset, self.update = learner.reset, learner.update
-
-    def play(self, state: int) -> int:
-        action, available = self.learner.play(state), self.available[state]
-        if isinstance(action, Integral) and 0 <= int(action) < len(available):  # noqa: SIM102
-            if available[int(action)]:
-                return int(action)
-        raise InputError(
-            f"play should return an available action, but {self.algorithm} "
-            f"returned {action!r} in state {state}"
-        )
-
-    @property
-    def episodes(self) -> int:
-        count = getattr(self.learner, "episodes", 0)
-        return int(count) if isinstance(count, Integral) else 0
 
 
 @contextlib.contextmanager

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
 from optimist.custom import learner_file
-from optimist.custom.learners import OwnLearner, is_learner, python_run
+from optimist.custom.learners import OwnLearner, is_learner
+from optimist.custom.planning import Plans
+from optimist.custom.runs import own_run
 from optimist.names import as_algorithm
 from optimist.settings import Engine
 from optimist_core.algorithms import ALGORITHMS
@@ -27,7 +29,9 @@ from optimist_core.own_radius import OwnRadius
 if TYPE_CHECKING:
     from optimist_reference.runner import Agent
 
-AlgorithmLike: TypeAlias = "str | Algorithm | Agent | Callable[..., Agent | Algorithm]"
+AlgorithmLike: TypeAlias = (
+    "str | Algorithm | Agent | Plans | Callable[..., Agent | Plans | Algorithm]"
+)
 
 IN_A_FILE = re.compile(r"(?P<place>[^=]+?\.py)(:(?P<member>.*))?", re.DOTALL)
 IN_A_MODULE = re.compile(r"(?P<place>\w+(\.\w+)*):(?P<member>\w+(:.*)?)", re.DOTALL)
@@ -55,7 +59,7 @@ def resolve(algorithm: AlgorithmLike) -> Algorithm:
 def try_out(job: Job, engine: Engine) -> None:
     """Call what the user wrote, so that a mistake shows before any algorithm has spent time."""
     if job.algorithm.plain_python:
-        with python_run(job, 0):
+        with own_run(job, 0, "reference"):
             pass
     elif isinstance(job.algorithm, OwnRadius):
         job.algorithm.probe(job.mdp.states, job.mdp.actions, job.task.horizon, job.delta)
@@ -74,8 +78,8 @@ def _adopt(source: Any, /, **options: str) -> Algorithm:
         return source
     if not (callable(source) or is_learner(source)):
         raise InputError(
-            "an algorithm should be a name, an object such as UCRL3(), or a learner with "
-            f"reset, play and update, got {source!r}"
+            "an algorithm should be a name, an object such as UCRL3(), a learner with "
+            f"plan, or a learner with reset, play and update, got {source!r}"
         )
     if options:
         parameters = inspect.signature(source).parameters if callable(source) else {}

@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from optimist.cases import MAX_BATCH_BYTES, Batch, Case
-from optimist.experiments.engines import reference
+from optimist.experiments.engines import own, reference
 from optimist.names import counted
 from optimist.reporting.results import FailedRunsError, Failure
 from optimist.settings import Settings
@@ -44,7 +44,9 @@ class EngineModule(Protocol):
 
 def engine_for(case: Case) -> EngineModule:
     """The engine that was asked for, if it can play the algorithm."""
-    if case.settings.engine == "reference" or case.job.algorithm.plain_python:
+    if case.job.algorithm.plain_python:
+        return own
+    if case.settings.engine == "reference":
         return reference
     from optimist.experiments.engines import fast
 

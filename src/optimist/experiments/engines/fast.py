@@ -10,6 +10,7 @@ from optimist.settings import Settings
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
 from optimist_fast import runner
+from optimist_fast.arrays import Indices
 from optimist_fast.simulation import episodic_runs
 
 THREAD_PER_OUTCOME, THREAD_PER_PAIR, THREAD_PER_STATE = 70, 120, 2200
@@ -46,10 +47,15 @@ def trace_rows(job: Job) -> Iterator[str]:
     run = runner.run_factory(job).start(0, traced=True)
     starts = [time - 1 for time in run.episodes()] if isinstance(run, episodic_runs.Run) else []
     run.finish()
+    return rows_of(job, run.trace, starts)
+
+
+def rows_of(job: Job, trace: Indices, starts: Sequence[int]) -> Iterator[str]:
+    """Given each step's outcome, and the steps played before each episode."""
     outcomes, actions = job.mdp.outcomes, job.mdp.actions
     for episode, (start, end) in enumerate(pairwise([0, *starts, job.task.horizon])):
         for first in range(start, end, ROWS_PER_WRITE):
-            steps = run.trace[first : min(end, first + ROWS_PER_WRITE)].tolist()
+            steps = trace[first : min(end, first + ROWS_PER_WRITE)].tolist()
             rows = {}
             for outcome in set(steps):
                 state, action = divmod(outcomes.pair[outcome], actions)

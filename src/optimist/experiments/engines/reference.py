@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from optimist.cases import Case
-from optimist.custom.learners import python_run
 from optimist.settings import Settings
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
+from optimist_reference.runner import Run
 
 TABLES_PER_ENTRY, PROGRAMS_PER_ENTRY = 100, 10_000
 """Bytes for each of states² × actions."""
@@ -21,8 +21,7 @@ def try_all(
 
 def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
     try:
-        with python_run(case.job, index) as run:
-            return run.finish(progress)
+        return Run(case.job, index).finish(progress)
     except PlanningError as error:
         return PlanningError(str(error))  # without the traceback, which holds the run's arrays
     except Exception as error:
@@ -36,9 +35,7 @@ def threads(settings: Settings) -> int:
 
 
 def bytes_per_thread(job: Job) -> int:
-    """The dense tables and cvxpy's programs. What a user's learner holds is unknown."""
-    if job.algorithm.plain_python:
-        return 0
+    """The dense tables and cvxpy's programs."""
     entries = job.mdp.available.size * job.mdp.states
     # cvxpy compiles a small program with one index for each pair of a parameter and a variable.
     programs = PROGRAMS_PER_ENTRY * entries + 8 * min(entries, 2000) ** 2
@@ -47,6 +44,10 @@ def bytes_per_thread(job: Job) -> int:
 
 def trace_rows(job: Job) -> Iterator[str]:
     """One row at a time."""
-    with python_run(job, 0) as run:
-        for state, action, reward, _ in run.play(job.task.horizon):
-            yield f"{state},{action},{reward},{getattr(run.learner, 'episodes', 0)}\n"
+    return rows_of(Run(job, 0))
+
+
+def rows_of(run: Run) -> Iterator[str]:
+    """Play the run to its horizon."""
+    for state, action, reward, _ in run.play(run.job.task.horizon):
+        yield f"{state},{action},{reward},{getattr(run.learner, 'episodes', 0)}\n"

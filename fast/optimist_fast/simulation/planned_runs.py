@@ -1,0 +1,177 @@
+"""Play the episodes that a user's learner plans in Python. Only the steps are compiled."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from optimist_core.arrays import Floats, Integers
+from optimist_core.episode import Episode, Planner
+from optimist_core.job import Job, Progress, Record
+from optimist_fast.arrays import buffer
+from optimist_fast.compiling import entry, kernel
+from optimist_fast.simulation.sampling import (
+    OutcomeTable,
+    Score,
+    empty_columns,
+    make_outcome_table,
+    no_score,
+    write_checkpoint,
+)
+from optimist_fast.simulation.simulator import (
+    LAST_STEP,
+    STATE,
+    STEPS,
+    SUM_LEFT,
+    UNUSED_BYTES,
+    WEIGHTED,
+    SimulatorState,
+    assign,
+    limit_episode,
+    move,
+    play,
+    start_simulator,
+    weigh,
+)
+
+STEPS_PER_CALL = 2**22
+"""Python sees Ctrl-C only between calls."""
+
+
+class Run:
+    """`episode` is the one under way, and `plans` the number begun."""
+
+    episode: Episode
+
+    def __init__(
+        self, job: Job, index: int, planner: Planner, learner_rng: Generator, traced: bool = False
+    ) -> None:
+        self.job, self.planner, self.plans = job, planner, 0
+        self.outcome_table = make_outcome_table(job.mdp)
+        self.streams = job.model_stream(index), learner_rng
+        columns = empty_columns(self.outcome_table, job.mdp.states)
+        self.simulator = start_simulator(
+            job.mdp, columns, job.mdp.states, job.task.horizon * traced
+        )
+        self.score, self.trace = no_score(job), self.simulator.trace
+        self._under_way = False
+
+    @property
+    def steps(self) -> int:
+        return int(self.simulator.position[STEPS])
+
+    def episodes(self, progress: Progress = lambda steps: None) -> Iterator[int]:
+        """Play to the horizon, yielding each episode's first time as soon as it is planned."""
+        while (before := self.steps) < self.job.task.horizon:
+            if self._under_way:
+                arrays = self.outcome_table, self._playing, self._cumulative, self.score
+                self._under_way = _follow(*arrays, *self.streams, before + STEPS_PER_CALL)
+                progress(self.steps - before)
+            else:
+                self._start(self.planner(self.simulator.counts))
+                yield before + 1
+
+    def finish(self, progress: Progress = lambda steps: None) -> Record:
+        for _ in self.episodes(progress):
+            pass
+        visits = self.job.mdp.visits(self.simulator.counts)
+        return Record(self.score.reward, self.score.pseudo_regret, visits, self.plans)
+
+    def _start(self, episode: Episode) -> None:
+        self.episode, self._under_way = episode, True
+        self.plans += 1
+        mdp, policy = self.job.mdp, episode.policy
+        self._cumulative: Floats | None = None
+        if policy.ndim == 1:
+            self._playing, pairs = self.simulator, np.arange(mdp.states) * mdp.actions + policy
+        else:
+            self._playing, pairs = self._simulator_by_pair, np.arange(mdp.available.size)
+            sums = np.cumsum(policy, axis=1)
+            self._cumulative = sums / sums[:, -1:]
+        weights = np.empty(0) if episode.weights is None else episode.weights.ravel()
+        limits = episode.budget.ravel(), episode.max_length, weights
+        _assign(self.outcome_table, self._playing, pairs, *limits)
+
+    @cached_property
+    def _simulator_by_pair(self) -> SimulatorState:
+        """The same position and counts, with a column for each pair and not for each state."""
+        pairs = self.job.mdp.available.size
+        return self.simulator._replace(
+            dynamics=empty_columns(self.outcome_table, pairs),
+            pair=np.full(pairs, pairs, np.uint32),
+            leader=buffer(pairs, np.uint32),
+        )
+
+
+@entry
+def _assign(
+    outcomes: OutcomeTable,
+    simulator: SimulatorState,
+    pairs: Integers,
+    budget: Integers,
+    max_length: int,
+    weights: Floats,
+) -> None:
+    limit_episode(simulator, max_length, len(weights) > 0)
+    for column, pair in enumerate(pairs):
+        assign(outcomes, simulator, column, pair, pair, budget[pair])
+        if len(weights):
+            weigh(simulator, pair, weights[pair])
+
+
+@entry
+def _follow(
+    outcomes: OutcomeTable,
+    simulator: SimulatorState,
+    cumulative: Floats | None,
+    score: Score,
+    model_rng: Generator,
+    learner_rng: Generator,
+    pause: int,
+) -> bool:
+    """Play to the horizon, or until `pause` steps in all. False if the episode ended first."""
+    while score.passed[0] < len(score.times) and simulator.position[STEPS] < pause:
+        checkpoint = score.times[score.passed[0]]
+        until = min(checkpoint, pause)
+        if cumulative is None:
+            play(outcomes, simulator, None, model_rng, learner_rng, until)
+        else:
+            _play_at_random(outcomes, simulator, cumulative, model_rng, learner_rng, until)
+        if simulator.position[STEPS] < until:
+            return False
+        if until == checkpoint:
+            write_checkpoint(score, simulator.counts)
+    return True
+
+
+@kernel
+def _play_at_random(
+    outcomes: OutcomeTable,
+    simulator: SimulatorState,
+    cumulative: Floats,
+    model_rng: Generator,
+    learner_rng: Generator,
+    until: int,
+) -> None:
+    """Like `play`, with one draw from `cumulative` [S, A] for each action."""
+    position, limits, actions = simulator.position, simulator.limits, cumulative.shape[1]
+    steps, unused, sum_left = position[STEPS], position[UNUSED_BYTES], limits[SUM_LEFT]
+    state, last = np.uint32(position[STATE]), min(until, limits[LAST_STEP])
+    while steps < last and sum_left > 0:
+        uniform, chosen = learner_rng.random(), state * actions
+        for action in range(actions - 1):
+            chosen += cumulative[state, np.uint64(action)] <= uniform
+        pair: Any = np.uint32(chosen)
+        if simulator.budget[pair] == 0:
+            break
+        simulator.budget[pair] -= 1
+        sum_left -= simulator.weight[pair] * limits[WEIGHTED]
+        outcome, state, unused = move(simulator.dynamics, outcomes, pair, unused, model_rng)
+        simulator.counts[outcome] += 1
+        if len(simulator.trace):
+            simulator.trace[np.uint64(steps)] = outcome
+        steps += 1
+    position[STEPS], position[STATE], position[UNUSED_BYTES] = steps, state, unused
+    limits[SUM_LEFT] = sum_left

@@ -1,0 +1,53 @@
+"""A user's own learner, on either engine."""
+
+from collections.abc import Iterator, Sequence
+
+from optimist.cases import Case
+from optimist.custom.runs import own_run
+from optimist.experiments.engines import reference
+from optimist.settings import Settings
+from optimist_core.errors import PlanningError
+from optimist_core.job import Job, Progress, Record
+
+BYTES_PER_OUTCOME, BYTES_PER_STATE = 250, 2200
+
+
+def try_all(
+    case: Case, indices: Sequence[int], jobs: int | None, progress: Progress
+) -> list[Record | PlanningError]:
+    """A run whose planner fails stops no other."""
+    return [_try(case, index, progress) for index in indices]
+
+
+def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
+    try:
+        with own_run(case.job, index, case.settings.engine) as run:
+            return run.finish(progress)
+    except PlanningError as error:
+        return PlanningError(str(error))  # without the traceback, which holds the run's arrays
+    except Exception as error:
+        error.add_note(f"in run {index} of {case}")
+        raise
+
+
+def threads(settings: Settings) -> int:
+    """Python plays on one."""
+    return 1
+
+
+def bytes_per_thread(job: Job) -> int:
+    """The simulator's tables. What the learner holds is unknown."""
+    return BYTES_PER_OUTCOME * len(job.mdp.outcomes.pair) + BYTES_PER_STATE * job.mdp.states
+
+
+def trace_rows(job: Job) -> Iterator[str]:
+    """A learner that is stepped is asked for its `episodes` after each step."""
+    with own_run(job, 0, "reference") as own:
+        if own.planner is None:
+            yield from reference.rows_of(own.run)
+            return
+    from optimist.experiments.engines import fast
+
+    with own_run(job, 0, "fast", traced=True) as own:
+        starts = [time - 1 for time in own.run.episodes()]
+    yield from fast.rows_of(job, own.run.trace, starts)
