@@ -1,0 +1,104 @@
+"""Extended value iteration over sets that the user made."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from optimist.parts.sets import TransitionSets, planning_task
+from optimist.parts.tables import Twin, is_fast, require, require_counts, shaped
+from optimist_core import mdp_input
+from optimist_core.algorithms.base import Episodic
+from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError, PlanningError
+from optimist_core.task import PlanningRules, Task
+
+USUAL_RULES = PlanningRules()
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The last iterate u of extended value iteration, and the policy that is greedy for it."""
+
+    policy: Integers
+    """An action for each state."""
+    values: Floats
+    """u, with least entry 0."""
+    gain: float
+    """The midpoint of Lu − u, which is within half the precision of the best plausible gain."""
+    sweeps: int
+
+    @property
+    def span(self) -> float:
+        """The greatest value less the least."""
+        return float(np.ptp(self.values))
+
+
+def evi(
+    rewards: ArrayLike,
+    sets: TransitionSets,
+    precision: float,
+    *,
+    visits: ArrayLike = 0,
+    available: ArrayLike | None = None,
+    engine: Twin = "fast",
+    max_sweeps: int = USUAL_RULES.max_sweeps,
+) -> Plan:
+    """Plan for the best model in `sets`, with these optimistic `rewards` [S, A], used as given.
+
+    It stops when span(Lu − u) < `precision`. Ties go to the action with the fewest `visits`
+    [S, A], and then to the lowest index. Only the actions that are `available` [S, A] are chosen.
+    """
+    if not isinstance(sets, TransitionSets):
+        raise InputError(f"sets should be L1Balls, Boxes or KLBalls, got {type(sets).__name__}")
+    if not (isinstance(precision, Real) and 0 < precision < math.inf):
+        raise InputError(f"precision should be a finite number above 0, got {precision!r}")
+    if not (isinstance(max_sweeps, Integral) and 0 < max_sweeps < 2**63):
+        raise InputError(f"max_sweeps should be an integer of at least 1, got {max_sweeps!r}")
+    mask = mdp_input.action_mask(available, sets.shape)
+    mdp_input.require_actions(mask, range(len(mask)))
+    table = np.where(mask, shaped("rewards", rewards, sets.shape), 0)
+    rule = "be finite (np.minimum(1, ...) caps the infinite bound of a pair with no visits)"
+    require("rewards", rule, table, np.isfinite(table))
+    counts = shaped("visits", visits, sets.shape)
+    require_counts("visits", counts)
+    task = replace(planning_task(mask), rules=PlanningRules(max_sweeps=int(max_sweeps)))
+    plan = (_fast if is_fast(engine) else _reference)(table, sets, counts, task, float(precision))
+    if plan is None:
+        raise PlanningError(
+            f"extended value iteration did not stop within {max_sweeps:,} sweeps: the best gain in "
+            "these sets may depend on the state, or the precision may be too fine for these rewards"
+        )
+    return plan
+
+
+def _fast(
+    rewards: Floats, sets: TransitionSets, visits: Floats, task: Task, precision: float
+) -> Plan | None:
+    from optimist_fast import dense
+    from optimist_fast.planners.evi import SWEEPS
+
+    plan = dense.evi(rewards, sets._fast(), visits, task, precision, Episodic.tie_tolerance)
+    return None if plan is None else _public(plan, plan.tally[SWEEPS])
+
+
+def _reference(
+    rewards: Floats, sets: TransitionSets, visits: Floats, task: Task, precision: float
+) -> Plan | None:
+    from optimist_reference.planners.evi import PlausibleModels, Problem, iterate
+
+    models = PlausibleModels(rewards, np.zeros_like(rewards), sets._reference(), reward_cap=np.inf)
+    counts: Any = SimpleNamespace(visits=visits)
+    tie_tolerance = min(Episodic.tie_tolerance, precision / 4)
+    problem = Problem(models, counts, task.available, precision, tie_tolerance, task.rules)
+    plan = iterate(problem, models.transitions.maximum, task.rules.max_sweeps)
+    return None if plan is None else _public(plan, plan.sweeps)
+
+
+def _public(plan: Any, sweeps: int) -> Plan:
+    gain = float(plan.gains.min() + plan.gains.max()) / 2
+    return Plan(plan.policy.astype(np.int64), plan.values, gain, int(sweeps))
