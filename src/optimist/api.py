@@ -19,6 +19,13 @@ from optimist.experiments.run import run as run
 from optimist.io.traces import Trace as Trace
 from optimist.io.traces import read_trace as read_trace
 from optimist.names import make as make
+from optimist.parts.confidence import ConfidenceSets as ConfidenceSets
+from optimist.parts.confidence import confidence_sets as confidence_sets
+from optimist.parts.planning import Plan as Plan
+from optimist.parts.planning import evi as evi
+from optimist.parts.sets import Boxes as Boxes
+from optimist.parts.sets import KLBalls as KLBalls
+from optimist.parts.sets import L1Balls as L1Balls
 from optimist.reporting.result import Result as Result
 from optimist.reporting.results import Results as Results
 from optimist.storage.methods import methods as methods
