@@ -1,9 +1,7 @@
 """Play any object with `reset`, `play` and `update`, on models where its radii decide early."""
 
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +9,8 @@ from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP, Noise
 from optimist_core.task import Task
 from optimist_reference.runner import Agent
-from optimist_verification.audit.isolation import BadAnswer
+from optimist_verification.audit.live.recording import Recorder
+from optimist_verification.audit.worker import BadAnswer
 
 
 def revealing_models(task: Task, rng: np.random.Generator) -> dict[str, MDP]:
@@ -50,21 +49,15 @@ def drive(
     after_play: Callable[[int], object] = int,
 ) -> Floats:
     """The rows state, action and reward. `after_play` is given each step's number, from 0."""
-    table = mdp.outcomes
-    rows = [slice(first, last) for first, last in pairwise(table.first.tolist())]
-    edges = [np.cumsum(table.probability[row])[:-1].tolist() for row in rows]
-    results = list(zip(table.reward.tolist(), table.next_state.tolist(), strict=True))
-    playable = [np.flatnonzero(row).tolist() for row in mdp.available]
-    state, log = mdp.start, []
-    learner.reset(state)
-    for step, draw in enumerate(rng.random(steps).tolist()):
+    world = Recorder(mdp, steps, rng)
+    learner.reset(world.state)
+    for step in range(steps):
+        state = world.state
         action = learner.play(state)
-        if getattr(action, "ndim", 0) > 0 or action not in playable[state]:
-            raise BadAnswer(f"played {action!r:.60} in state {state}, not one of {playable[state]}")
+        if not world.can_play(action):
+            playable = world.playable[state]
+            raise BadAnswer(f"played {action!r:.60} in state {state}, not one of {playable}")
         after_play(step)
-        pair = state * mdp.actions + int(action)
-        reward, next_state = results[rows[pair].start + bisect_right(edges[pair], draw)]
+        next_state, reward = world.step(action)
         learner.update(state, int(action), reward, next_state)
-        log.append((state, int(action), reward))
-        state = next_state
-    return np.array(log, dtype=np.float64).T
+    return np.array(world.log, dtype=np.float64).T

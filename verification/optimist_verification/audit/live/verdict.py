@@ -12,12 +12,13 @@ from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report, describe_power
-from optimist_verification.audit.isolation import Note, SubjectFailed, SubjectProcess
+from optimist_verification.audit.isolation import SubjectFailed, SubjectProcess
 from optimist_verification.audit.live import exposed
 from optimist_verification.audit.live.interaction import drive, revealing_models
 from optimist_verification.audit.traces.reconstruction import Form, History, Reconstruction
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.audit.traces.verdict import assumptions, audit_trace
+from optimist_verification.audit.worker import Note
 
 ByStep = dict[int, exposed.Shown]
 COVERAGE_RISK = 1e-5
@@ -43,20 +44,21 @@ def audit_live(
     """Run the learner once on each model, and report the first finding of each kind."""
     rng = np.random.default_rng(seed)
     runs: dict[str, Run] = {}
-    for name, mdp in revealing_models(task, rng).items():
-        explain = not any(run.report.findings for run in runs.values())
-        try:
-            with SubjectProcess(subject, timeout) as process:
-                rows, shown = process.run(_play, mdp, task.horizon, rng.spawn(1)[0])
-        except SubjectFailed as failure:
-            step = int(failure.note[0]) + 1
-            finding = Finding(failure.kind, f"near step {step:,} it {failure.what}", step)
-            runs[name] = Run(Report("", [finding]), set(), False)
-            break
-        for tables in shown.values():
-            exposed.require_shapes(tables, task.states, task.actions)
-        trace = replace(Trace.of(task, *rows), starts=np.array(list(shown)) if shown else None)
-        runs[name] = _judge(algorithm, mdp, trace, shown, explain)
+    with SubjectProcess(subject, timeout) as process:
+        for name, mdp in revealing_models(task, rng).items():
+            explain = not any(run.report.findings for run in runs.values())
+            try:
+                rows, shown = process.run(_play, mdp, task.horizon, rng.spawn(1)[0], afresh=True)
+            except SubjectFailed as failure:
+                step = int(failure.note[0]) + 1
+                finding = Finding(failure.kind, f"near step {step:,} it {failure.what}", step)
+                runs[name] = Run(Report("", [finding]), set(), False)
+                break
+            for tables in shown.values():
+                exposed.require_shapes(tables, task.states, task.actions)
+            starts = np.array(list(shown)) if shown else None
+            trace = replace(Trace.of(task, *rows), starts=starts)
+            runs[name] = _judge(algorithm, mdp, trace, shown, explain)
     return _summary(f"{type(subject.learner).__name__} as {algorithm}", task, runs)
 
 

@@ -13,8 +13,9 @@ from scipy import stats
 
 from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
-from optimist_verification.audit.parts.search import Arguments, Part, Search, as_arrays, malformed
+from optimist_verification.audit.isolation import SubjectFailed
+from optimist_verification.audit.parts.search import Arguments, Part, Search, malformed
+from optimist_verification.audit.worker import BadAnswer, Note, as_arrays
 from optimist_verification.coverage.binomial import clopper_pearson
 from optimist_verification.coverage.exact import ever_outside
 

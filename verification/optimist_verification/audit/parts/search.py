@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from optimist_core.arrays import Floats
 from optimist_verification.audit.findings import Finding
-from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed, SubjectProcess
+from optimist_verification.audit.isolation import SubjectFailed, SubjectProcess
+from optimist_verification.audit.worker import call
 from optimist_verification.claim import for_all
 
 CAPS = st.integers(0, 100)
@@ -31,8 +32,8 @@ class _Wrong(Exception):
     pass
 
 
-class _Hung(BaseException):
-    """Not an Exception, so that hypothesis does not wait for the same hang again and again."""
+class _Lost(BaseException):
+    """Not an Exception, so that hypothesis does not shrink a case that costs a process."""
 
 
 class Part(SubjectProcess):
@@ -44,7 +45,7 @@ class Part(SubjectProcess):
         return name if name.isidentifier() else "function"
 
     def answer(self, arguments: Arguments) -> list[Floats]:
-        return self.run(_call, arguments)
+        return self.run(call, arguments)
 
     def line(self, arguments: Arguments) -> str:
         shown = (f"np.array({x.tolist()})" if np.ndim(x) else repr(x) for x in arguments)
@@ -63,29 +64,13 @@ class Part(SubjectProcess):
                 finding = Finding(failure.kind, f"it {failure.what}")
             if finding is not None:
                 found.append(replace(finding, reproduce=self.line(arguments)))
-                raise _Hung if finding.kind == "hang" else _Wrong
+                raise _Wrong if self.is_running else _Lost
 
         try:
             share = math.ceil(search.examples / len(sizes))
             return [], sum(for_all(cases, check, share, search.seed) for cases in sizes)
-        except (_Wrong, _Hung, hypothesis.errors.Flaky):
+        except (_Wrong, _Lost, hypothesis.errors.Flaky):
             return found[-1:], 0
-
-
-def as_arrays(answer: object) -> list[Floats]:
-    """The items of an answer, or BadAnswer unless they are finite numbers."""
-    items = answer if isinstance(answer, tuple) else (answer,)
-    try:
-        arrays = [np.array(item, dtype=np.float64) for item in items]
-    except (TypeError, ValueError):
-        arrays = []
-    if not arrays or not all(np.isfinite(array).all() for array in arrays):
-        raise BadAnswer(f"returned {answer!r:.200}, which is not made of finite numbers")
-    return arrays
-
-
-def _call(function: Callable[..., object], note: Note, arguments: Arguments) -> list[Floats]:
-    return as_arrays(function(*arguments))
 
 
 def malformed(expected: str, answer: list[Floats]) -> Finding:

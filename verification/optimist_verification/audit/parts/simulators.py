@@ -8,9 +8,10 @@ from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_fast.solvers.optimal import solve
 from optimist_verification.audit.findings import Finding, Report
-from optimist_verification.audit.isolation import BadAnswer, Note, SubjectFailed
-from optimist_verification.audit.parts.search import Part, as_arrays
+from optimist_verification.audit.isolation import SubjectFailed
+from optimist_verification.audit.parts.search import Part
 from optimist_verification.audit.refutation import ARITHMETIC
+from optimist_verification.audit.worker import BadAnswer, Note, as_arrays
 
 RISK = 1e-9
 """Of accusing a simulator that has the stated model."""
