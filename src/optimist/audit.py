@@ -23,10 +23,22 @@ from optimist_core.mdp_input import Labels
 from optimist_core.options import Seed, Whole, checked
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
+from optimist_verification.audit.live.recording import Recorder, record_loop
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.audit.traces.verdict import audit_trace
 
-__all__ = ["Finding", "Report", "interval", "learner", "maximiser", "planner", "simulator", "trace"]
+__all__ = [
+    "Finding",
+    "Recorder",
+    "Report",
+    "interval",
+    "learner",
+    "maximiser",
+    "planner",
+    "record",
+    "simulator",
+    "trace",
+]
 
 MAX_PAIRS = 10**5
 MAX_LIVE_STATES = 100
@@ -148,6 +160,15 @@ def learner(
     chosen = as_algorithm(algorithm)
     task = _task(chosen, (states, actions), delta, steps, reward_range, available, holder)
     return audit_live(Subject(subject, episode, expose), chosen, task, seed, timeout)
+
+
+@checked
+def record(loop: Function, model: Model, steps: Size, *, seed: Seed = 0) -> dict[str, Any]:
+    """The trace of a learner that drives the environment itself, as columns for `trace`.
+
+    `loop(env)` is given a `Recorder`, and is stopped after `steps` steps. It may be a generator.
+    """
+    return record_loop(loop, make_finite(model), steps, seed)
 
 
 @checked
