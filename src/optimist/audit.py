@@ -3,28 +3,26 @@
 Each function returns a `Report`. docs/audit.md gives the conventions and the limits.
 """
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
 from optimist.analysis import Model
+from optimist.io.steps import as_trace
 from optimist.names import as_algorithm, make_finite
 from optimist.settings import Settings
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.errors import InputError
 from optimist_core.job import make_task
 from optimist_core.mdp import MDP
-from optimist_core.mdp_input import Labels
 from optimist_core.options import Seed, Whole, checked
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.live.recording import Recorder, record_loop
-from optimist_verification.audit.traces.steps import Trace
+from optimist_verification.audit.traces.forms import declared_form
 from optimist_verification.audit.traces.verdict import audit_trace
 
 __all__ = [
@@ -46,6 +44,7 @@ MAX_LIVE_STATES = 100
 Size = Annotated[Whole, Field(ge=1, le=10**7)]
 Seconds = Annotated[float, Field(gt=0)]
 Function = Callable[..., Any]
+Declared = str | Mapping[str, object] | None
 Holder = tuple[Annotated[float, Field(ge=0)], Annotated[float, Field(gt=0, le=1)]]
 
 
@@ -175,8 +174,8 @@ def record(loop: Function, model: Model, steps: Size, *, seed: Seed = 0) -> dict
 def trace(
     steps: object,
     algorithm: Any,
-    states: Size,
-    actions: Size,
+    states: Size | None = None,
+    actions: Size | None = None,
     *,
     delta: float = 0.05,
     horizon: Whole | None = None,
@@ -184,32 +183,46 @@ def trace(
     available: object = None,
     holder: Holder | None = None,
     model: Model | None = None,
+    declare: Declared = None,
     progress: bool = False,
 ) -> Report:
     """Find the first step that the algorithm could not have taken.
 
     `steps` is a file's path, or maps state, action, reward and perhaps episode to columns.
     `horizon` is what the learner was told, by default the trace's length. A `model` supplies the
-    reward range, the available actions, the labels, and a colouring or known rewards.
+    sizes, the reward range, the available actions, the labels, and a colouring or known rewards.
+    `declare` names deliberate departures, as in "precision=0.01,ends=late".
     """
-    chosen, shape = as_algorithm(algorithm), (states, actions)
+    chosen = as_algorithm(algorithm)
+    form, model = declared_form(chosen, declare), None if model is None else make_finite(model)
+    shape = _shape(chosen, states, actions, model)
     if model is not None:
-        model = make_finite(model)
-        if model.available.shape != shape:
-            raise InputError(f"the model should have shape {shape}, got {model.available.shape}")
         reward_range = model.reward_range if reward_range is None else reward_range
         available = model.available if available is None else available
     ends = (0, 1) if reward_range is None else reward_range
     told = 1 if horizon is None else horizon
     task = _task(chosen, shape, delta, told, ends, available, holder, model)
-    if isinstance(steps, str | os.PathLike):
-        taken = _from_file(steps, task, model)
-    else:
-        taken = _from_columns(steps, task)
+    taken = as_trace(steps, task, model)
     taken = replace(taken, task=replace(task, horizon=horizon or len(taken)))
     bar = tqdm(desc="audit", total=len(taken), unit=" steps", unit_scale=True, disable=not progress)
     with bar:
-        return audit_trace(chosen, taken, progress=lambda done: bar.update(done - bar.n))
+        return audit_trace(form, taken, progress=lambda done: bar.update(done - bar.n))
+
+
+def _shape(
+    algorithm: Algorithm, states: int | None, actions: int | None, model: MDP | None
+) -> tuple[int, int]:
+    if model is not None:
+        shape = states or model.states, actions or model.actions
+        if model.available.shape != shape:
+            raise InputError(f"the model should have shape {shape}, got {model.available.shape}")
+        return shape
+    if actions is None or (states is None and not algorithm.bandit):
+        raise InputError(
+            "the radii depend on the sizes that the learner was told, so give states and actions, "
+            "or a model (--states and --actions, or --env)"
+        )
+    return states or 1, actions
 
 
 def _task(
@@ -230,44 +243,3 @@ def _task(
     return make_task(
         algorithm, shape, settings.horizon, settings.delta, reward_range, available, model, holder
     )
-
-
-def _from_columns(steps: Any, task: Task) -> Trace:
-    names = ("state", "action", "reward", "episode")
-    given = list(steps.keys()) if hasattr(steps, "keys") else []
-    if not {*names[:3]} <= {*given}:
-        raise InputError(
-            f"steps should be a path or have columns state, action and reward, got {steps!r:.60}"
-        )
-    return Trace.of(task, **{name: steps[name] for name in names if name in given})
-
-
-def _from_file(path: str | os.PathLike[str], task: Task, model: MDP | None) -> Trace:
-    from optimist.io.traces import read_trace
-
-    table = read_trace(path)
-    fixed = model is not None or task.colouring is not None or not task.available.all()
-    known = (model.state_labels, model.action_labels) if model else (None, None)
-    state, states = _placed("state", table.state, table.state_labels, known[0], task.states, fixed)
-    action, actions = _placed(
-        "action", table.action, table.action_labels, known[1], task.actions, fixed
-    )
-    return Trace.of(task, state, action, table.reward, table.episode, (states, actions))
-
-
-def _placed(
-    kind: str, column: Any, labels: Labels, known: Labels | None, size: int, fixed: bool
-) -> tuple[Any, Labels]:
-    """A column as numbers, with a label for each. With `fixed`, the numbers have a meaning."""
-    if isinstance(labels, range):
-        return column, range(size)
-    if known is not None and set(labels) <= set(known):
-        return np.array([known.index(label) for label in labels])[column], known
-    if fixed:
-        raise InputError(
-            f"with available actions, a colouring or a model, {kind}s should be numbers from 0 or "
-            f"the model's labels, got {list(labels)!r:.60}"
-        )
-    if len(labels) > size:
-        raise InputError(f"the trace should have at most {size} {kind}s, got {len(labels)}")
-    return column, [*labels, *(f"unseen {i}" for i in range(size - len(labels)))]

@@ -74,8 +74,8 @@ def coverage(as_json: bool, **options: Any) -> None:
 @click.command()
 @click.argument("trace")
 @click.option("--algorithm", required=True, help="What it is meant to be, such as ucrl2.")
-@click.option("--states", metavar="S", required=True, help="The number that the learner was told.")
-@click.option("--actions", metavar="A", required=True, help="Likewise.")
+@click.option("--states", metavar="S", help="The number that the learner was told.")
+@click.option("--actions", metavar="A", help="Likewise.")
 @click.option("--delta", metavar="D", default="0.05", help="The learner's confidence parameter.")
 @click.option("--horizon", metavar="T", help="The learner's.  [default: the trace's length]")
 @shared.range_option(help="[default: 0 1]")
@@ -83,7 +83,10 @@ def coverage(as_json: bool, **options: Any) -> None:
 @click.option("--colouring", metavar="FILE", help="JSON with colours, neighbours and support.")
 @click.option("--holder", metavar="L ALPHA", type=float, nargs=2, help="For uccrl.")
 @click.option(
-    "--env", "model", metavar="ENV", help="Gives the range, actions, colouring and known rewards."
+    "--env", "model", metavar="ENV", help="Gives the sizes, labels, range, actions and colouring."
+)
+@click.option(
+    "--declare", metavar="CHOICES", help="Deliberate departures, as in precision=0.01,ends=late."
 )
 @shared.json
 @shared.quiet

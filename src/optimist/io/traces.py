@@ -12,6 +12,9 @@ from optimist_core.arrays import Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import MAX_PAIRS, Labels
 
+MISSING = {"", "NA", "NaN", "nan", "None"}
+"""How spreadsheets, R, MATLAB and Python write a value that is not there."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -21,23 +24,30 @@ class Trace:
     action: Integers
     reward: Floats
     episode: Integers | None
-    """Counted from 0 in steps of 1, or None if the file has no such column."""
+    """Counted from 0 in steps of 1, or None if the file has no such column or it is empty."""
     state_labels: Labels
     action_labels: Labels
 
 
-def read_trace(path: str | os.PathLike[str]) -> Trace:
+def read_trace(path: str | os.PathLike[str], *, bandit: bool = False) -> Trace:
     """Read the columns state, action, reward and, if it is there, episode.
 
     States or actions that are all numbers from 0 up keep their numbers, even if some never come.
+    The log of a `bandit` needs no state column.
     """
     with reading(path) as file:
-        table = read_columns(file, ("state", "action", "reward"), ["episode"])
+        names = ("state", "action", "reward")
+        table = read_columns(file, names[bandit:], ["episode", *names[:bandit]])
         reward = rewards(table["reward"], may_forbid=False)
         require_one_decimal_mark([table["reward"]])
-        state_labels, state = _as_written(table["state"])
+        state_labels, state = (
+            _as_written(table["state"])
+            if "state" in table
+            else (range(1), np.zeros(len(reward), np.int64))
+        )
         action_labels, action = _as_written(table["action"])
-        episode = _episodes(table["episode"]) if "episode" in table else None
+        has_episodes = "episode" in table and {*table["episode"].texts} - MISSING
+        episode = _episodes(table["episode"]) if has_episodes else None
     return Trace(state, action, reward, episode, state_labels, action_labels)
 
 

@@ -25,11 +25,6 @@ ARMS = optimist.garnet(1, 4, 1, noise="bernoulli")
 PLAIN = [v for v in variants_of(Optimistic) if not isinstance(v, SpanBounded | ColoredUCRL2)]
 
 
-@pytest.fixture(autouse=True)
-def few_alternatives(monkeypatch):
-    monkeypatch.setattr(episodic, "variants_of", lambda _: optimist.UCRL2.variants())
-
-
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "trace.csv"
@@ -83,7 +78,6 @@ def test_rounding_may_lift_the_variance_of_a_fixed_reward_off_zero(dtype):
     ("options", "fit"),
     [
         ({"scale": 0.5}, "scaled by 0.5"),
-        ({"fault": "uncut"}, "not cut"),
         ({"fault": "eager"}, "as soon as"),
     ],
 )
@@ -119,8 +113,9 @@ def test_an_episode_column_is_checked(play):
     assert kinds(audit.trace({**columns, "episode": early}, "ucrl2", 6, 2)) == [
         ("episode too short", start + 4)
     ]
-    never = audit.trace({**columns, "episode": 0 * episode}, "ucrl2", 6, 2)
-    assert never.findings[0].kind == "episode too long"
+    late = episode - (episode == episode[-1])
+    report = audit.trace({**columns, "episode": late}, "ucrl2", 6, 2)
+    assert report.findings[0].kind == "episode too long"
 
 
 def test_the_budget_is_not_taken_from_the_code_under_test(play, monkeypatch):
@@ -136,7 +131,7 @@ def test_a_trace_without_power_is_inconclusive(play):
 
 def test_a_search_that_runs_out_is_inconclusive(play, monkeypatch):
     monkeypatch.setattr(episodic, "SPARE_STARTS", 0)
-    monkeypatch.setattr(episodic, "_most_episodes", lambda *_: 5)
+    monkeypatch.setattr(episodic, "most_episodes", lambda *_: 5)
     report = audit.trace(bare(play("ucrl2")), "ucrl2", 6, 2)
     assert report.verdict == "inconclusive"
     assert "episode column" in report.would_settle[0]

@@ -41,9 +41,13 @@ class Report:
     would_settle: list[str] = field(default_factory=list)
     """What could not be decided, and what would decide it."""
     fits: list[str] = field(default_factory=list)
-    """Other algorithms with which a faulty trace is consistent."""
+    """Other algorithms with which a faulty trace is consistent, likeliest first."""
     rules_out: list[float] = field(default_factory=list)
     """Factors on all radii with which a consistent trace would have been faulty."""
+    form: str | None = None
+    """The published form of the algorithm that a consistent trace follows."""
+    cause: str | None = None
+    """The likeliest reason why a trace is faulty, in a sentence for its author."""
 
     @property
     def verdict(self) -> Literal["consistent", "faulty", "inconclusive"]:
@@ -63,7 +67,11 @@ class Report:
             *(f"checked: {note}" for note in self.checked),
         ]
         title = f"{self.subject}: {self.verdict}"
-        return "\n".join([title, *map(str, self.findings), *map(_paragraph, notes)])
+        lead = [f"likeliest cause: {self.cause}"] if self.cause else []
+        lead += [f"follows: {self.form}"] if self.form else []
+        return "\n".join(
+            [title, *map(_paragraph, lead), *map(str, self.findings), *map(_paragraph, notes)]
+        )
 
 
 def passed(

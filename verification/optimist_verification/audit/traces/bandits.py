@@ -14,6 +14,7 @@ import numpy as np
 from optimist_core.algorithms.bandits import Bandit, Elimination
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError
 from optimist_core.task import Task
 from optimist_fast.bandits.leaders import Leaders, index, level
 from optimist_fast.compiling import entry
@@ -21,6 +22,7 @@ from optimist_fast.learners import make_rule
 from optimist_reference.learners import elimination, make_learner
 from optimist_verification.audit.findings import SCALES, UNCONSTRAINED, Finding, Report, passed
 from optimist_verification.audit.refutation import ARITHMETIC
+from optimist_verification.audit.traces.forms import Form
 from optimist_verification.audit.traces.reconstruction import Occurrences
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.subjects import variants_of
@@ -66,16 +68,22 @@ def pull_test(rule: Algorithm, task: Task) -> PullTest | None:
 pull_test.register(Elimination, lambda rule, task: wrong_rounds)
 
 
-def audit_bandit(rule: Algorithm, trace: Trace, explain: bool) -> Report:
+def audit_bandit(form: Form, trace: Trace, explain: bool) -> Report:
     """With `explain`, measure the power of a trace that passes, or find what else it fits."""
+    rule = form.algorithm
     test, pulls = pull_test(rule, trace.task), Pulls(trace)
     if test is None:
+        if form.reward_scale != 1:
+            raise InputError(f"{rule.name} has no radius whose scale could be declared")
         return audit_by_replay(rule, pulls)
-    fault = partial(_first_fault, test, pulls)
+
+    def fault(scale: float = 1) -> Finding | None:
+        return _first_fault(test, pulls, scale * form.reward_scale)
+
     if finding := fault():
-        return Report(str(rule), [finding], fits=list(_fits(rule, test, pulls)) if explain else [])
+        return Report(str(form), [finding], fits=list(_fits(rule, test, pulls)) if explain else [])
     checked = f"each of {len(trace):,} pulls is one that the rule allows, up to ties and rounding"
-    return passed(str(rule), checked, pulls.had_a_choice, explain, fault)
+    return passed(str(form), checked, pulls.had_a_choice, explain, fault)
 
 
 def _fits(rule: Algorithm, test: PullTest, pulls: Pulls) -> Iterator[str]:

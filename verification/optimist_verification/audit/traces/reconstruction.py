@@ -1,6 +1,6 @@
 """What a learner knew at any step of a trace, and what its planner had to solve there."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
@@ -22,10 +22,14 @@ from optimist_fast.sets.l1 import L1Balls
 from optimist_fast.statistics import Statistics, make_layout
 from optimist_reference.learners.ucrl_mix import reward_bound
 from optimist_verification.audit.refutation import PlanningProblem, TransitionSets
+from optimist_verification.audit.traces.forms import Form
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
 
 NOSS_GAMMA = 10
+MAX_DELTA = 0.999
+CLOCK_DRIFT = 0.25
+"""Counting time from 0 or from 2 moves a radius by less than this share, divided by the time."""
 VARIANCE_DRIFT = 2.0**-9
 """What a variance taken from float32 sums of squares can do to a radius, per √mean."""
 
@@ -71,21 +75,28 @@ class History:
         self._base = rewards[self.pooled.first]
         offsets = np.append(0, rewards[:-1] - np.repeat(self._base, self.pooled.total))
         self._sums = np.cumsum([offsets, offsets**2], axis=1)
+        self.fractional = bool(((rewards > 0) & (rewards < 1)).any())
 
     def visits(self, step: int) -> Integers:
         """Of each pair's colour, before `step`."""
         return self.pooled.before(step)[self.leader]
 
-    def restore(self, statistics: Statistics, step: int) -> None:
-        """Overwrite the statistics with those of the steps before `step`."""
+    def restore(self, statistics: Statistics, step: int, estimated: int) -> None:
+        """Write the counts of the steps before `step`, and the estimates before `estimated`."""
         samples, visits = self._moves.before(step)[self._source], self.visits(step)
+        known = visits
+        if estimated < step:
+            known, old = self.visits(estimated), self._moves.before(estimated)[self._source]
+            stretched = old * (visits / known.clip(1))[self._owner]
+            stretched = np.where(known[self._owner] > 0, stretched, samples)
+            samples = np.diff(np.cumsum(stretched).round(), prepend=0).astype(np.int64)
         statistics.samples[:], statistics.visits[:] = samples, visits
         statistics.seen[:] = np.argsort(2 * self._owner + (samples == 0), kind="stable")
         seen = np.bincount(self._owner[samples > 0], minlength=len(visits))
         statistics.last_seen[:] = statistics.first[:-1] + seen
         first = self.pooled.first[self.leader]
-        shift, square = (self._sums[:, first + visits] - self._sums[:, first]) / visits.clip(1)
-        statistics.reward_mean[:] = (self._base[self.leader] + shift).clip(0, 1) * (visits > 0)
+        shift, square = (self._sums[:, first + known] - self._sums[:, first]) / known.clip(1)
+        statistics.reward_mean[:] = (self._base[self.leader] + shift).clip(0, 1) * (known > 0)
         statistics.reward_variance[:] = (square - shift**2).clip(0)
 
 
@@ -101,74 +112,84 @@ def _frame(trace: Trace) -> tuple[MDP, Integers]:
     return frame, np.searchsorted(listed, moves)
 
 
-@dataclass(frozen=True)
-class Form:
-    """An algorithm, or a common departure from it."""
-
-    algorithm: Algorithm
-    scale: float = 1
-    uncut: bool = False
-    eager: bool = False
-
-    def __str__(self) -> str:
-        departures = {
-            f" with all radii scaled by {self.scale:g}": self.scale != 1,
-            " with optimistic rewards that are not cut at the top of their range": self.uncut,
-            " with episodes that end as soon as a count has doubled": self.eager,
-        }
-        return str(self.algorithm) + "".join(text for text, made in departures.items() if made)
-
-
 class Reconstruction:
     """Holds one fast learner, so a `PlanningProblem` is good only until the next is made."""
 
     def __init__(self, form: Form, history: History) -> None:
         self.form, self.history, self.task = form, history, history.trace.task
-        self.learner = make_learner(form.algorithm, self.task, history.layout)
+        self.learner, self._after_one_play = self._new_learner(0), self._new_learner(0)
         self.evidence = evidence_for(form.algorithm)
         self._guess = np.zeros(self.task.states)
         self._unused_rng = np.random.default_rng(0)
-        rewards = history.trace.reward
-        self._fractional = bool(((rewards > 0) & (rewards < 1)).any())
+        self._step = 0
 
-    def learner_at(self, step: int) -> EpisodicLearner:
-        """With the sets of an episode that starts at `step`, counted from 0."""
-        if (self.learner.statistics.visits > 0)[self.history.visits(step) == 0].any():
-            # A set that has been fitted cannot be made whole again.
-            self.learner = make_learner(self.form.algorithm, self.task, self.history.layout)
+    def _new_learner(self, step: int) -> EpisodicLearner:
+        delta = self.task.delta if self.form.delta == "fixed" else (step + 1) ** -0.5
+        task = replace(self.task, delta=min(delta * self.form.delta_factor, MAX_DELTA))
+        learner: EpisodicLearner = make_learner(self.form.algorithm, task, self.history.layout)
+        return learner
+
+    def learner_at(self, step: int, previous: int = 0) -> EpisodicLearner:
+        """With the sets of an episode from `step`, counted from 0, after one from `previous`."""
+        stale, self._step = self.form.estimates == "stale", step
+        # A set that has been fitted cannot be made whole again.
+        forgets = (self.learner.statistics.visits > 0)[self.history.visits(step) == 0].any()
+        if forgets or stale or self.form.delta != "fixed":
+            self.learner = self._new_learner(step)
         learner = self.learner
-        self.history.restore(learner.statistics, step)
+        self.history.restore(learner.statistics, step, previous if stale else step)
         _refit(learner, step + 1, self._unused_rng)
         return learner
 
-    def problem_at(self, step: int) -> PlanningProblem:
+    def problem_at(self, step: int, previous: int = 0) -> PlanningProblem:
         """What the planner had to solve for an episode that starts at `step`."""
-        learner = self.learner_at(step)
+        learner = self.learner_at(step, previous)
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
-        transitions = _scaled(learner.models.transitions, statistics, self.form.scale)
+        transitions = scaled(learner.models.transitions, statistics, self.form.transition_scale)
         sets = TransitionSets.exact(transitions, statistics, learner.plan.ranking)
         selected = _selected(sets, states) if isinstance(planner, Noss) else None
         span = planner.span if isinstance(planner, ScOpt) else np.inf
-        rewards, precision = self.rewards(learner), self.evidence.precision(step + 1)
-        problem = PlanningProblem(sets, *rewards, precision, self._guess, selected, span)
+        precision = max(self.evidence.precision(step + 1), self.form.precision)
+        problem = PlanningProblem(
+            sets, *self.rewards(learner), precision, self._guess, selected, span
+        )
         self._guess = problem.upper.values
         return problem
 
+    def means_and_bonuses(self, learner: EpisodicLearner) -> tuple[Floats, Floats]:
+        """Before any scale or cut. An unvisited pair has the bonus of one that has paid 0 once."""
+        models, unvisited = learner.models, learner.statistics.visits == 0
+        mean = models.reward_centre if models.known_rewards else learner.statistics.reward_mean
+        top = models.reward_centre + models.reward_radius
+        if (unvisited & self.task.available.ravel()).any() and not models.known_rewards:
+            if self.form.delta != "fixed":
+                self._after_one_play = self._new_learner(self._step)
+            once = self._after_one_play
+            once.statistics.visits[:] = self.task.available.ravel()
+            _refit(once, self._step + 1, self._unused_rng)
+            top = np.where(unvisited, once.models.reward_centre + once.models.reward_radius, top)
+        return mean, top - mean
+
     def rewards(self, learner: EpisodicLearner) -> tuple[Floats, Floats]:
         """The least and the greatest optimistic rewards that float32 arithmetic can give."""
-        models, statistics = learner.models, learner.statistics
-        mean = models.reward_centre if models.known_rewards else statistics.reward_mean
-        bonus = models.reward_centre + models.reward_radius - mean
-        top = mean + bonus * np.where(statistics.visits > 0, self.form.scale, 1)
+        form, models, statistics = self.form, learner.models, learner.statistics
+        mean, bonus = self.means_and_bonuses(learner)
+        top = mean + bonus * form.reward_scale
         drift = self.history.trace.drift(mean, statistics.visits * (not models.known_rewards))
         if not models.known_rewards:
             may_look_fixed = (statistics.reward_variance <= 4 * drift) & (mean > 0)
-            drift += may_look_fixed * jump_at_zero_variance(self.form.algorithm, learner)
-        drift += self._fractional * VARIANCE_DRIFT * np.sqrt(mean)
-        cap = 1 if self.form.algorithm.has_sets and not self.form.uncut else np.inf
+            drift += may_look_fixed * jump_at_zero_variance(form.algorithm, learner)
+        drift += self.history.fractional * VARIANCE_DRIFT * np.sqrt(mean)
+        if form.rewards != "cut":
+            drift += bonus * form.reward_scale * CLOCK_DRIFT / (self._step + 1)
+        cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
+        low, high = np.minimum(cap, [top - drift, top + drift])
+        if form.rewards != "uncut":
+            unvisited, ours = statistics.visits == 0, models.reward_centre + models.reward_radius
+            high = np.where(unvisited, np.minimum(cap, ours), high)
+            low = np.where(unvisited, np.minimum(low, high) if form.reward_scale < 1 else high, low)
         available = self.task.available.ravel()
-        low, high = np.where(available, np.minimum(cap, [top - drift, top + drift]), -np.inf)
-        return low, high
+        return np.where(available, low, -np.inf), np.where(available, high, -np.inf)
 
 
 @entry
@@ -199,7 +220,7 @@ def _selected(sets: TransitionSets, states: int) -> TransitionSets:
     return sets._replace(loss=loss, core=boxes._replace(unseen_high=np.zeros(len(seen))))
 
 
-def _scaled(sets: Any, statistics: Statistics, scale: float) -> Any:
+def scaled(sets: Any, statistics: Statistics, scale: float) -> Any:
     """Sets that are `scale` times as wide. A KL ball's width goes with the root of its radius."""
     if scale == 1:
         return sets

@@ -40,12 +40,12 @@ class Trace:
         episode: ArrayLike | None = None,
         labels: tuple[Labels, Labels] | None = None,
     ) -> Self:
-        rewards = _unit_rewards(_column("reward", reward), *task.reward_range)
-        states = _indices("state", _column("state", state, len(rewards)), task.states)
-        actions = _indices("action", _column("action", action, len(rewards)), task.actions)
+        rewards = _unit_rewards(as_column("reward", reward), *task.reward_range)
+        states = _indices("state", as_column("state", state, len(rewards)), task.states)
+        actions = _indices("action", as_column("action", action, len(rewards)), task.actions)
         starts = None
-        if episode is not None:
-            changes = np.diff(_column("episode", episode, len(rewards)), prepend=-np.inf)
+        if episode is not None and not _is_empty(episode):
+            changes = np.diff(as_column("episode", episode, len(rewards)), prepend=-np.inf)
             starts = np.flatnonzero(changes)
         names = labels or (range(task.states), range(task.actions))
         return cls(task, states, actions, rewards, starts, *names)
@@ -72,7 +72,7 @@ class Trace:
         return np.asarray(FLOAT32 / 2 * (samples + 4) * (mean + abs(low) / (high - low)))
 
 
-def _column(name: str, values: ArrayLike, length: int | None = None) -> Floats:
+def as_column(name: str, values: ArrayLike, length: int | None = None) -> Floats:
     try:
         column = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -82,6 +82,10 @@ def _column(name: str, values: ArrayLike, length: int | None = None) -> Floats:
         raise InputError(f"{name} should be a column with {rows}, got shape {column.shape}")
     _refuse(~np.isfinite(column), column, f"{name} should be finite")
     return column
+
+
+def _is_empty(column: ArrayLike) -> bool:
+    return all(value is None or str(value) in ("", "nan", "<NA>") for value in np.ravel(column))
 
 
 def _indices(name: str, column: Floats, size: int) -> Integers:

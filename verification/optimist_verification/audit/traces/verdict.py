@@ -8,7 +8,9 @@ from optimist_core.algorithms.base import Algorithm
 from optimist_core.task import Task
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.traces.bandits import audit_bandit
-from optimist_verification.audit.traces.episodic import Progress, audit_episodic
+from optimist_verification.audit.traces.episodic import audit_episodic
+from optimist_verification.audit.traces.forms import Form
+from optimist_verification.audit.traces.search import Progress
 from optimist_verification.audit.traces.steps import Trace
 
 NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
@@ -19,19 +21,21 @@ RANDOMISED = (
 
 
 def audit_trace(
-    algorithm: Algorithm, trace: Trace, explain: bool = True, progress: Progress = int
+    claimed: Algorithm | Form, trace: Trace, explain: bool = True, progress: Progress = int
 ) -> Report:
-    """Choose the audit by the algorithm's traits. `explain` adds the power, or what else fits."""
+    """Choose the audit by the algorithm's traits. `explain` adds the power, or the cause."""
+    form = claimed if isinstance(claimed, Form) else Form(claimed)
+    algorithm = form.algorithm
     for step in np.flatnonzero(~trace.task.available.ravel()[trace.pair])[:1].tolist():
-        earlier = audit_trace(algorithm, trace.until(step), explain, progress) if step else None
+        earlier = audit_trace(form, trace.until(step), False, progress) if step else None
         if earlier and earlier.findings:
-            return replace(earlier, fits=[])
+            return earlier
         message = f"step {step + 1:,} plays {trace.name(trace.pair[step])}"
         return Report(str(algorithm), [Finding("unavailable action", message, step + 1)])
     if algorithm.episodic and algorithm.optimistic:
-        report = audit_episodic(algorithm, trace, explain, progress)
+        report = audit_episodic(form, trace, explain, progress)
     elif algorithm.bandit and algorithm.deterministic:
-        report = audit_bandit(algorithm, trace, explain)
+        report = audit_bandit(form, trace, explain)
     else:
         doubt = NO_TEST if algorithm.deterministic else RANDOMISED
         return Report(str(algorithm), would_settle=[doubt.format(algorithm.name)])

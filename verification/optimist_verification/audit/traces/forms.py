@@ -1,0 +1,114 @@
+"""The forms of an algorithm: those that are published, and the departures that people choose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import singledispatch
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from optimist_core.algorithms.base import Algorithm
+from optimist_core.algorithms.ucrl import UCRL2, UCRL2B
+from optimist_core.errors import InputError
+from optimist_core.options import Options, split_options
+
+Factor = Annotated[float, Field(ge=0, le=1e3)]
+Ends = Literal["usual", "late", "early"]
+Rewards = Literal["cut", "uncut", "uncut once visited"]
+
+WORDS: dict[object, str] = {
+    "uncut": "optimistic rewards that are not cut at the top of their range",
+    "uncut once visited": "optimistic rewards that are not cut once a pair has been visited",
+    "late": "episodes that allow each pair one more play",
+    "early": "episodes that end as soon as a count has doubled",
+    "1/sqrt(t)": "delta = 1/√t",
+    "stale": "new radii around the previous episode's estimates",
+}
+
+
+class Choices(Options):
+    """The departures that a user may declare. Each is a field of `Form`."""
+
+    reward_scale: Factor = 1
+    transition_scale: Factor = 1
+    delta: Literal["fixed", "1/sqrt(t)"] = "fixed"
+    precision: Annotated[float, Field(ge=0, le=1)] = 0
+    ends: Ends = "usual"
+    estimates: Literal["fresh", "stale"] = "fresh"
+
+
+@dataclass(frozen=True)
+class Form:
+    algorithm: Algorithm
+    reward_scale: float = 1
+    transition_scale: float = 1
+    delta: str = "fixed"
+    precision: float = 0
+    """At which the planner may stop, where that is looser than the algorithm's."""
+    ends: Ends = "usual"
+    estimates: str = "fresh"
+    rewards: Rewards = "cut"
+    delta_factor: float = 1
+
+    def scaled(self, rewards: float, transitions: float) -> "Form":
+        return replace(
+            self,
+            reward_scale=self.reward_scale * rewards,
+            transition_scale=self.transition_scale * transitions,
+        )
+
+    def departures(self) -> list[str]:
+        """How it differs from the algorithm as this library plays it."""
+        scales = {"the reward radius": self.reward_scale}
+        if self.algorithm.episodic:
+            scales["the transition radius"] = self.transition_scale
+        if len({*scales.values()}) == 1:
+            scales = {"all radii": self.reward_scale}
+        texts = [f"{name} scaled by {scale:.3g}" for name, scale in scales.items() if scale != 1]
+        if self.precision:
+            texts.append(f"a fixed precision of {self.precision:g}")
+        if self.delta_factor != 1:
+            texts.append(f"{self.delta_factor:g} times our share of delta for each set")
+        chosen = self.delta, self.ends, self.estimates, self.rewards
+        return texts + [WORDS[choice] for choice in chosen if choice in WORDS]
+
+    def __str__(self) -> str:
+        departures = " and ".join(self.departures())
+        return f"{self.algorithm} with {departures}" if departures else str(self.algorithm)
+
+
+def declared_form(algorithm: Algorithm, declared: str | Mapping[str, object] | None) -> Form:
+    """From a mapping, or from text such as "precision=0.01,ends=late"."""
+    if isinstance(declared, str):
+        declared = split_options(declared, declared)
+    choices = Choices(**(declared or {}))
+    if not algorithm.episodic and (others := choices.model_fields_set - {"reward_scale"}):
+        raise InputError(f"{algorithm.name} does not plan, so it cannot declare {min(others)}")
+    return Form(algorithm, **dict(choices))
+
+
+def published_forms(form: Form) -> list[Form]:
+    """Every way in which a faithful implementation may play `form`, starting with ours."""
+    forms = [form, *printed_otherwise(form.algorithm, form)]
+    if form.algorithm.has_sets and not getattr(form.algorithm, "known_rewards", False):
+        uncut: tuple[Rewards, ...] = ("uncut", "uncut once visited")
+        forms += [replace(one, rewards=rewards) for rewards in uncut for one in forms]
+    return forms
+
+
+@singledispatch
+def printed_otherwise(algorithm: Algorithm, form: Form) -> list[Form]:
+    """Where the algorithm's own sources differ from `form`."""
+    return []
+
+
+@printed_otherwise.register
+def _(algorithm: UCRL2, form: Form) -> list[Form]:
+    """The Laplace radii are in use with δ/(SA) for each set, as well as with δ/(2SA)."""
+    return [replace(form, delta_factor=2)] if algorithm.radii == "laplace" else []
+
+
+@printed_otherwise.register
+def _(algorithm: UCRL2B, form: Form) -> list[Form]:
+    """Figure 1 of its paper plays on while the episode's count is at most max(1, N)."""
+    return [replace(form, ends="late")] if form.ends == "usual" else []
