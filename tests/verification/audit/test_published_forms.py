@@ -5,6 +5,7 @@ import pytest
 
 import optimist
 from optimist import InputError, audit
+from optimist.names import make_finite
 
 from .faults import RIVER, trace_audit, write_run
 
@@ -33,7 +34,7 @@ def test_a_trace_in_the_labels_of_a_model_that_counts_from_one(path, tmp_path):
     rows = ["1,1,1,1,0.2", "1,2,2,0.5,0", "1,2,1,0.5,0", "2,1,1,1,0", "2,2,2,1,0.9"]
     model = tmp_path / "model.csv"
     model.write_text("\n".join(["state,action,next_state,probability,reward", *rows]))
-    columns = write_run(path, LAPLACE, optimist.read_mdp(model), 3000)
+    columns = write_run(path, LAPLACE, make_finite(str(model)), 3000)
     columns["state"], columns["action"] = columns["state"] + 1, columns["action"] + 1
     for steps in (columns, save(path, **columns)):
         audit.trace(steps, LAPLACE, model=str(model)).require_consistent()

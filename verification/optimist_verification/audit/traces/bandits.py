@@ -20,8 +20,9 @@ from optimist_fast.bandits.leaders import Leaders, index, level
 from optimist_fast.compiling import entry
 from optimist_fast.learners import make_rule
 from optimist_reference.learners import elimination, make_learner
-from optimist_verification.audit.findings import SCALES, UNCONSTRAINED, Finding, Report, passed
+from optimist_verification.audit.findings import UNCONSTRAINED, Finding, Report, passed
 from optimist_verification.audit.refutation import ARITHMETIC
+from optimist_verification.audit.traces import factors
 from optimist_verification.audit.traces.forms import Form
 from optimist_verification.audit.traces.reconstruction import Occurrences
 from optimist_verification.audit.traces.steps import Trace
@@ -81,19 +82,35 @@ def audit_bandit(form: Form, trace: Trace, explain: bool) -> Report:
         return _first_fault(test, pulls, scale * form.reward_scale)
 
     if finding := fault():
-        return Report(str(form), [finding], fits=list(_fits(rule, test, pulls)) if explain else [])
+        fits, cause = _causes(form, test, pulls) if explain else ([], None)
+        return Report(str(form), [finding], fits=fits, cause=cause)
     checked = f"each of {len(trace):,} pulls is one that the rule allows, up to ties and rounding"
     return passed(str(form), checked, pulls.had_a_choice, explain, fault)
 
 
-def _fits(rule: Algorithm, test: PullTest, pulls: Pulls) -> Iterator[str]:
+def _causes(form: Form, test: PullTest, pulls: Pulls) -> tuple[list[str], str | None]:
+    """Other rules that explain every pull, and then a factor on the radius that does."""
+    rule, fits, causes = form.algorithm, [], []
     for other in variants_of(Bandit):
         other_test = pull_test(other, pulls.trace.task) if other.deterministic else None
         if other_test and not _first_fault(other_test, pulls):
-            yield str(other)
-    for scale in SCALES:
-        if not _first_fault(test, pulls, scale):
-            yield f"{rule} with all radii scaled by {scale:g}"
+            fits.append(str(other))
+            causes.append(f"Your learner plays {other}, not {form}.")
+
+    def unexplained(scale: float) -> int:
+        fault = _first_fault(test, pulls, scale)
+        return len(pulls.trace) + 1 - (fault.step or 0) if fault else 0
+
+    named = (slip for slip in factors.ANY_RADIUS if not unexplained(slip.rewards))
+    slip = next(named, None)
+    scale = slip.rewards if slip else factors.best_factor(unexplained)
+    if not unexplained(scale):
+        ends = factors.factor_range(lambda other: not unexplained(other), scale)
+        lead = f"Your radius is {factors.range_in_words(*ends)} times that of {rule}"
+        lead += f"; {slip.what} would give {scale:.2f}." if slip else "."
+        fits.append(str(Form(rule, scale)))
+        causes.append(f'{lead} If that is deliberate, declare "reward_scale={scale:.4g}".')
+    return fits, causes[0] if causes else None
 
 
 def _first_fault(test: PullTest, pulls: Pulls, scale: float = 1) -> Finding | None:

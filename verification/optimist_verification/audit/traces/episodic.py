@@ -6,9 +6,11 @@ import numpy as np
 
 from optimist_core.arrays import Integers
 from optimist_verification.audit.findings import Report, passed
+from optimist_verification.audit.traces.causes import find_causes
 from optimist_verification.audit.traces.forms import Form, published_forms
 from optimist_verification.audit.traces.reconstruction import History
 from optimist_verification.audit.traces.search import (
+    FEW_SPARE_STARTS,
     Division,
     EpisodeSearch,
     Progress,
@@ -20,9 +22,8 @@ from optimist_verification.audit.traces.steps import Trace
 
 SPARE_STARTS = 20_000
 """First steps that a search may try, beyond the greatest possible number of episodes."""
-FEW_SPARE_STARTS = 500
-"""For a search that is likely to be in vain."""
 WELL_VISITED = 10
+FEWEST_EPISODES = 6
 SET_ASIDE = (
     "the episode column was set aside, as it does not mark the growth of counts. It may number "
     "the environment's episodes"
@@ -41,6 +42,9 @@ def audit_episodic(form: Form, trace: Trace, explain: bool, progress: Progress) 
             moved = _any_form(form, history, np.unique((given - 1).clip(0)), explain, progress)
             if not moved.findings:
                 report, notes = moved, ["the episode column changes one step after each start"]
+    if report.findings and explain:
+        fits, cause = find_causes(form, history, given)
+        report = replace(report, fits=fits, cause=cause)
     return replace(report, checked=[*report.checked, *notes])
 
 
@@ -94,11 +98,12 @@ def _decide(search: EpisodeSearch, explain: bool, progress: Progress) -> Report 
 
 def _marks_growth(history: History, starts: Integers) -> bool:
     """Whether the later episodes each multiply some count by one factor, as a learner's do."""
-    if len(starts) < WELL_VISITED:
+    counts = np.array([history.visits(start) for start in starts[-100:]])
+    growth = np.diff(counts, axis=0) / counts[:-1].clip(1)
+    telling = counts[np.arange(len(growth)), growth.argmax(axis=1)] >= WELL_VISITED
+    greatest = growth.max(axis=1)[telling]
+    if len(greatest) < FEWEST_EPISODES:
         return False
-    counts = np.array([history.visits(start) for start in starts[len(starts) // 2 :][-100:]])
-    growth = np.diff(counts, axis=0) / np.where(counts[:-1] < WELL_VISITED, np.inf, counts[:-1])
-    greatest = growth.max(axis=1)
     usual = np.median(greatest)
     return bool(usual >= 0.2 and np.mean(abs(greatest - usual) <= 0.15 * usual) >= 0.6)
 

@@ -96,6 +96,12 @@ def published_forms(form: Form) -> list[Form]:
     return forms
 
 
+def other_rules(form: Form) -> list[Form]:
+    """The same learner, with other rules for ending an episode."""
+    ends: tuple[Ends, ...] = ("usual", "late", "early")
+    return [replace(form, ends=other) for other in ends if other != form.ends]
+
+
 @singledispatch
 def printed_otherwise(algorithm: Algorithm, form: Form) -> list[Form]:
     """Where the algorithm's own sources differ from `form`."""

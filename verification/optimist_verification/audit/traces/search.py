@@ -25,6 +25,8 @@ Progress = Callable[[int], object]
 Episode = tuple[PlanningProblem, Flags]
 """What had to be solved, and the pairs that were played."""
 
+FEW_SPARE_STARTS = 500
+"""For a search that is likely to be in vain."""
 EPISODES_FOR_POWER = 300
 MANY_VISITS = 10**6
 

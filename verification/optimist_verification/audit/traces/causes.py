@@ -1,0 +1,210 @@
+"""Why is a trace faulty? Try known slips, deliberate choices and factors, singly and in pairs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize
+
+from optimist_core.algorithms.base import Optimistic
+from optimist_core.arrays import Floats, Integers
+from optimist_fast.sets.l1 import L1Balls
+from optimist_verification.audit.traces import factors
+from optimist_verification.audit.traces.factors import Slip
+from optimist_verification.audit.traces.forms import Form, other_rules, published_forms
+from optimist_verification.audit.traces.likelihood import Played, Sample, plain_episodes
+from optimist_verification.audit.traces.reconstruction import History, Reconstruction
+from optimist_verification.audit.traces.search import (
+    FEW_SPARE_STARTS,
+    EpisodeSearch,
+    constrained,
+    most_episodes,
+)
+from optimist_verification.audit.traces.wording import describe
+from optimist_verification.subjects import variants_of
+
+NAMED, FITTED = 3.0, 6.0
+"""The log-likelihood that a known departure, and a freely fitted factor, must earn."""
+PRECISIONS = (0.003, 0.01, 0.03, 0.1)
+DIRECTIONS = ((0, 1), (1, 0), (1, 1))
+"""Which of the reward radius and the transition radius share one factor."""
+REFITS = 3
+MOST_FITS = 5
+
+
+class Guess(NamedTuple):
+    form: Form
+    cost: float = 0
+    slip: Slip | None = None
+    refit: Callable[[], Form] | None = None
+
+
+def find_causes(
+    declared: Form, history: History, given: Integers | None
+) -> tuple[list[str], str | None]:
+    """The forms that explain every step, likeliest first, and a sentence on the likeliest."""
+    rule, episodes, exact = _episode_rule(declared, history, given)
+    if episodes is None:
+        return [], "Your episodes end by none of the rules that were tried."
+    inquiry = Inquiry(rule, Sample(history, episodes), given, exact)
+    for guesses in (inquiry.singles, inquiry.pairs, inquiry.other_algorithms, inquiry.imprecise):
+        found = [fit for guess in guesses() if (fit := inquiry.confirmed(guess))]
+        if found:
+            found.sort(key=inquiry.score)
+            fits = list(dict.fromkeys(str(guess.form) for guess in found))[:MOST_FITS]
+            allows = inquiry.sample.allows if exact else inquiry.explains
+            return fits, describe(declared, found[0].form, found[0].slip, allows)
+    closest = min(inquiry.fitted, key=inquiry.score).form
+    return [], f"No cause that was tried explains every step. The closest is {closest}."
+
+
+def _episode_rule(
+    declared: Form, history: History, given: Integers | None
+) -> tuple[Form, list[Played] | None, bool]:
+    """The rule under which actions change only between episodes, and whether there is one."""
+    tried = []
+    for form in [declared, *other_rules(declared)]:
+        episodes = plain_episodes(EpisodeSearch(form, history, given))
+        if episodes is None:
+            continue
+        if given is not None or all(one.pairs.sum(axis=1).max() == 1 for one in episodes):
+            return form, episodes, True
+        tried.append((form, episodes, False))
+    return tried[0] if tried else (declared, None, False)
+
+
+class Inquiry:
+    """Guesses at a learner whose episodes end as those of `rule` do."""
+
+    def __init__(self, rule: Form, sample: Sample, given: Integers | None, exact: bool) -> None:
+        self.rule, self.sample, self.given, self.exact = rule, sample, given, exact
+        self.fitted: list[Guess] = []
+        self._failed_at: int | None = None
+        self.slips = [*factors.ANY_RADIUS, factors.NO_OPTIMISM]
+        learner = Reconstruction(rule, sample.history).learner
+        if isinstance(learner.models.transitions, L1Balls):
+            self.slips += factors.l1_slips(sample.history.trace.task.states)
+
+    def singles(self) -> Iterator[Guess]:
+        yield Guess(self.rule)
+        yield from self._one_more(Guess(self.rule))
+        yield from self._lines(Guess(self.rule))
+        if not self.exact:
+            yield from (Guess(form, NAMED) for form in other_rules(self.rule))
+
+    def pairs(self) -> Iterator[Guess]:
+        for first in self._choices(Guess(self.rule)):
+            yield from self._one_more(first)
+            yield from self._lines(first)
+        for one, other in combinations(self.slips, 2):
+            if one.transitions == other.rewards == 1:
+                both = Slip(f"{one.what} and {other.what}", one.rewards, other.transitions)
+                yield self._slipped(Guess(self.rule, NAMED), both)
+        for base in _cut_and_uncut(self.rule):
+            yield self._fit(partial(self._best_pair, base), 2 * FITTED)
+        yield from self._least_precision(Guess(self.rule))
+
+    def other_algorithms(self) -> Iterator[Guess]:
+        """Those that need no further input. Each has to be compiled, so they come late."""
+        ours = self.rule.algorithm
+        for other in variants_of(Optimistic) if not ours.pools_samples else ():
+            if other.name != ours.name and not other.needs_model and other.span_bound is None:
+                told = other.model_copy(update=ours.model_dump(include={"known_rewards"}))
+                yield Guess(replace(self.rule, algorithm=told), NAMED)
+
+    def imprecise(self) -> Iterator[Guess]:
+        """A loose precision excuses much, so it is paired with other causes last."""
+        likeliest = sorted([*self._one_more(Guess(self.rule)), *self.fitted], key=self.score)
+        for guess in likeliest[:MOST_FITS]:
+            yield from self._least_precision(guess._replace(refit=None))
+
+    def score(self, guess: Guess) -> float:
+        return guess.cost + self.sample.misfit(guess.form)
+
+    def confirmed(self, guess: Guess) -> Guess | None:
+        """The guess, in a published form that explains the whole trace."""
+        for _ in range(REFITS):
+            self._failed_at = None
+            for form in published_forms(replace(guess.form, rewards="cut")):
+                if (not self.exact or self.sample.allows(form)) and self.explains(form):
+                    return guess._replace(form=form)
+            if not (guess.refit and self._failed_at and self.sample.add(self._failed_at - 1)):
+                break
+            guess = guess._replace(form=guess.refit())
+        return None
+
+    def explains(self, form: Form) -> bool:
+        search = EpisodeSearch(form, self.sample.history, self.given)
+        division = search.run(most_episodes(form.algorithm, search.trace) + FEW_SPARE_STARTS, False)
+        if division.finding:
+            self._failed_at = max(self._failed_at or 0, division.reached)
+        return division.starts is not None and constrained(search, division.starts)
+
+    def _choices(self, guess: Guess) -> Iterator[Guess]:
+        form, cost = guess.form, guess.cost + NAMED
+        others = [replace(form, delta="1/sqrt(t)"), replace(form, estimates="stale")]
+        if "radii" in type(form.algorithm).model_fields:
+            for variant in form.algorithm.variants():
+                update = variant.model_dump(include={"radii"})
+                others.append(replace(form, algorithm=form.algorithm.model_copy(update=update)))
+        return (Guess(other, cost) for other in dict.fromkeys(others) if other != form)
+
+    def _one_more(self, guess: Guess) -> Iterator[Guess]:
+        yield from (other for other in self._choices(guess) if other.form != self.rule)
+        yield from (self._slipped(guess, slip) for slip in self.slips)
+
+    def _slipped(self, guess: Guess, slip: Slip) -> Guess:
+        return Guess(guess.form.scaled(slip.rewards, slip.transitions), guess.cost + NAMED, slip)
+
+    def _least_precision(self, guess: Guess) -> Iterator[Guess]:
+        for precision in (loose for loose in PRECISIONS if loose > guess.form.precision):
+            form = replace(guess.form, precision=precision)
+            if fit := self.confirmed(guess._replace(form=form, cost=guess.cost + NAMED)):
+                yield fit
+                return
+
+    def _lines(self, guess: Guess) -> Iterator[Guess]:
+        for direction in DIRECTIONS:
+            search = partial(self._best_on_line, guess.form, *direction)
+            yield self._fit(search, guess.cost + FITTED)
+
+    def _fit(self, search: Callable[[], Form], cost: float) -> Guess:
+        self.fitted.append(Guess(search(), cost, None, search))
+        return self.fitted[-1]
+
+    def _best_on_line(self, form: Form, rewards: int, transitions: int) -> Form:
+        def best(base: Form) -> Form:
+            least = np.inf
+
+            def loss(factor: float) -> float:
+                nonlocal least
+                found = self.sample.misfit(base.scaled(factor**rewards, factor**transitions), least)
+                least = min(least, found + 1)
+                return found
+
+            factor = factors.best_factor(loss)
+            return base.scaled(factor**rewards, factor**transitions)
+
+        return min(map(best, _cut_and_uncut(form)), key=self.sample.misfit)
+
+    def _best_pair(self, base: Form) -> Form:
+        def loss(logs: Floats, enough: float = np.inf) -> float:
+            return self.sample.misfit(base.scaled(*np.exp(logs).tolist()), enough)
+
+        start, least = np.zeros(2), loss(np.zeros(2))
+        steps = np.log(2) * np.array([0, -1, 1, -2, -3, 2, -4])
+        for point in np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2):
+            if (found := loss(point, least)) < least:
+                start, least = point, found
+        simplex = start + np.array([[0, 0], [0.4, 0], [0, 0.4]])
+        options = {"initial_simplex": simplex, "xatol": factors.FINEST, "fatol": 1, "maxfev": 90}
+        bounds = [np.log([factors.LEAST, factors.GREATEST])] * 2
+        best = optimize.minimize(loss, start, method="Nelder-Mead", bounds=bounds, options=options)
+        return base.scaled(*np.exp(best.x).tolist())
+
+
+def _cut_and_uncut(form: Form) -> list[Form]:
+    return [form, replace(form, rewards="uncut")] if form.algorithm.has_sets else [form]

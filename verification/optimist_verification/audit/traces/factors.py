@@ -1,0 +1,80 @@
+"""Factors on a radius: the slips that give one, the search for one, and how it is told."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+LEAST, GREATEST = 2.0**-7, 2.0**4
+FINEST = 0.002
+"""The relative step at which a search stops."""
+
+
+class Slip(NamedTuple):
+    what: str
+    rewards: float
+    transitions: float
+
+
+ANY_RADIUS = (
+    Slip("a logarithm to base 10", math.log(10) ** -0.5, math.log(10) ** -0.5),
+    Slip("a logarithm to base 2", math.log(2) ** -0.5, math.log(2) ** -0.5),
+    Slip("a factor 2 too many under the root", math.sqrt(2), 1),
+    Slip("a missing factor 2 under the root", math.sqrt(0.5), 1),
+    Slip("a reward bonus that is never added", 0, 1),
+)
+NO_OPTIMISM = Slip("a maximiser that returns the estimated law", 1, 0)
+
+
+def l1_slips(states: int) -> list[Slip]:
+    return [
+        Slip("a missing factor S under the root", 1, states**-0.5),
+        Slip("moving the whole L1 radius, where half of it is right,", 1, 2),
+        Slip("halving the L1 radius twice", 1, 0.5),
+    ]
+
+
+def best_factor(loss: Callable[[float], float]) -> float:
+    """Search a geometric grid, and then ever finer ones around its best point."""
+    grid = np.geomspace(LEAST, GREATEST, 23)
+    while True:
+        losses = np.array([loss(factor) for factor in grid.tolist()])
+        tied = grid[losses == losses.min()]
+        best, step = float(tied[len(tied) // 2]), grid[1] / grid[0]
+        if step < 1 + FINEST:
+            return best
+        grid = best * step ** (np.arange(-2, 3) / 3)
+
+
+def factor_range(fits: Callable[[float], bool], inside: float) -> tuple[float, float]:
+    """Factors on both sides of `inside` that do not fit, or 0 and inf where none was found."""
+    if inside == 0:
+        return 0, _edge(fits, LEAST / 2, 1)
+    return _edge(fits, inside, -1), _edge(fits, inside, 1)
+
+
+def _edge(fits: Callable[[float], bool], inside: float, side: int) -> float:
+    step = 0.02
+    while fits(outside := inside * math.exp(side * step)):
+        if not LEAST < outside < GREATEST:
+            return 0 if side < 0 else math.inf
+        inside, step = outside, 3 * step
+    while abs(math.log(outside / inside)) > 0.01:
+        middle = math.sqrt(inside * outside)
+        inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+    return outside
+
+
+def range_in_words(low: float, high: float) -> str:
+    """Rounded outward to two or three digits."""
+
+    def rounded(end: float, outward: Callable[[float], int]) -> str:
+        unit = 10.0 ** min(-2, math.floor(math.log10(end)) - 1)
+        return f"{outward(end / unit) * unit:.4g}"
+
+    if low == 0:
+        return "any number of" if high == math.inf else f"at most {rounded(high, math.ceil)}"
+    if high == math.inf:
+        return f"at least {rounded(low, math.floor)}"
+    return f"{rounded(low, math.floor)} to {rounded(high, math.ceil)}"

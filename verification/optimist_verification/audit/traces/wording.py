@@ -1,0 +1,58 @@
+"""The sentences that tell an author how the form that fits differs from the one they named."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from optimist_verification.audit.traces.factors import Slip, factor_range, range_in_words
+from optimist_verification.audit.traces.forms import Form
+
+SENTENCES: dict[object, str] = {
+    "late": "Your episodes end one play late, as a test with ≤ in place of < would make them.",
+    "early": (
+        "Your episodes end as soon as a count has doubled, without waiting until that pair is "
+        "due to be played again."
+    ),
+    "1/sqrt(t)": "Your radii use delta = 1/√t in place of a fixed delta.",
+    "stale": (
+        "Your planner uses new radii around the previous episode's estimates; update the "
+        "estimates before you plan."
+    ),
+}
+
+
+def describe(declared: Form, fit: Form, slip: Slip | None, allows: Callable[[Form], bool]) -> str:
+    sentences, choices = [], {}
+    if fit.algorithm != declared.algorithm:
+        sentences.append(f"Your learner plays {fit.algorithm}, not {declared.algorithm}.")
+    for name in ("reward_scale", "transition_scale", "ends", "delta", "estimates", "precision"):
+        if getattr(fit, name) != getattr(declared, name):
+            choices[name] = getattr(fit, name)
+    if choices.keys() & {"reward_scale", "transition_scale"}:
+        sentences += _radii(declared, fit, slip, allows)
+    sentences += [SENTENCES[value] for value in choices.values() if value in SENTENCES]
+    if "precision" in choices:
+        sentences.append(
+            f"Your planner stops too early; a fixed precision of {fit.precision:g} would do that."
+        )
+    if choices:
+        listed = (f"{k}={v}" if isinstance(v, str) else f"{k}={v:.4g}" for k, v in choices.items())
+        sentences.append(f'If that is deliberate, declare "{",".join(listed)}".')
+    return " ".join(sentences)
+
+
+def _radii(
+    declared: Form, fit: Form, slip: Slip | None, allows: Callable[[Form], bool]
+) -> list[str]:
+    """The range of each factor with the other one held, starting with one that has changed."""
+    rewards = factor_range(lambda x: allows(replace(fit, reward_scale=x)), fit.reward_scale)
+    moves = factor_range(lambda x: allows(replace(fit, transition_scale=x)), fit.transition_scale)
+    parts = [("transition", moves, fit.transition_scale), ("reward", rewards, fit.reward_scale)]
+    if fit.transition_scale == declared.transition_scale:
+        parts.reverse()
+    (kind, ends, factor), (other, other_ends, _) = parts
+    lead = f"Your {kind} radius is {range_in_words(*ends)} times that of {fit.algorithm}"
+    lead += f"; {slip.what} would give {factor:.2f}." if slip else "."
+    return [
+        lead,
+        f"The {other} radius is then {range_in_words(*other_ends)} times the published one.",
+    ]
