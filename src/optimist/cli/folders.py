@@ -1,43 +1,171 @@
-"""The commands that read a results folder: `table`, `plot`, `methods` and `rerun`."""
+"""The commands that read a results folder: `table`, `compare`, `plot`, `methods`, `rerun`."""
 
+import functools
 import json
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from optimist.cli import shared
 
+if TYPE_CHECKING:
+    from optimist.reporting.results import Results
+
 folder_argument = click.argument("folder", metavar="DIR")
+sources_argument = click.argument("sources", metavar="DIR...", nargs=-1, required=True)
+format_option = click.option(
+    "--format", metavar="markdown|csv|latex|text", default="markdown", help="The format."
+)
+REPORT_OPTIONS = [
+    click.option(
+        "--metric",
+        metavar="regret|pseudo_regret",
+        default="regret",
+        help="What to show.",
+        callback=lambda context, option, value: value.replace("-", "_"),
+    ),
+    click.option("--statistic", metavar="mean|median", default="mean", help="Over the runs."),
+    click.option("--interval", metavar="t|bootstrap", default="t", help="For a mean."),
+    click.option(
+        "--only",
+        metavar="LABEL",
+        multiple=True,
+        help="Keep this environment or algorithm. May be repeated.",
+    ),
+    click.option("--math", is_flag=True, help="Set $...$ in labels as maths."),
+]
+FIGURE_OPTIONS = {
+    "regret against time": {"log_x", "log_y", "band", "bounds", "statistic", "interval"},
+    "--against": {"statistic", "interval"},
+    "--distribution": {"log_x"},
+}
+"""Those that only some figures take."""
+
+
+def report_options(command: Callable[..., None]) -> Callable[..., None]:
+    return functools.reduce(lambda done, option: option(done), reversed(REPORT_OPTIONS), command)
 
 
 @click.command()
-@folder_argument
-@click.option("--format", metavar="markdown|csv|latex|text", default="markdown", help="The format.")
-def table(folder: str, format: Any) -> None:
-    """Print the final regrets of a results folder, with their uncertainty."""
-    from optimist.storage.reading import load
+@sources_argument
+@format_option
+@click.option(
+    "--layout",
+    metavar="long|wide",
+    default="long",
+    help="A row for each result, or environments by algorithms with the best in bold.",
+)
+@report_options
+def table(sources: tuple[str, ...], only: tuple[str, ...], **options: Any) -> None:
+    """Print the final regrets of results folders, with their uncertainty.
 
-    click.echo(load(folder).table(format))
+    A DIR may also be a table of curves made elsewhere.
+    """
+    click.echo(_load(sources, only).table(**options))
 
 
 @click.command()
-@folder_argument
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--log-x", is_flag=True, help="A logarithmic axis of time.")
-@click.option("--log-y", is_flag=True, help="A logarithmic axis of regret.")
+@sources_argument
+@format_option
+@click.option("--baseline", metavar="LABEL", help="Compare each algorithm with this one only.")
+@click.option("--across", is_flag=True, help="One row for all environments together.")
+@report_options
+def compare(
+    sources: tuple[str, ...],
+    only: tuple[str, ...],
+    format: Any,
+    baseline: str | None,
+    across: bool,
+    math: bool,
+    **options: Any,
+) -> None:
+    """Print paired differences and ratios of final regrets, corrected for their number.
+
+    A DIR may also be a table of curves made elsewhere.
+    """
+    from optimist.reporting.statistics import Measure
+    from optimist.reporting.tables import comparison_table
+
+    frame = _load(sources, only).compare(baseline=baseline, across=across, **options)
+    rows: Any = frame.to_dict("records")
+    click.echo(comparison_table(rows, format, Measure(**options), math))
+
+
+@click.command()
+@click.argument("paths", metavar="DIR... FILE...", nargs=-1, required=True)
+@click.option("--against", metavar="PARAMETER", help="Final regret against this, with its slope.")
+@click.option("--distribution", is_flag=True, help="The final regret of each run.")
+@click.option("--log-x", is_flag=True, help="A logarithmic horizontal axis.")
+@click.option("--log-y", is_flag=True, help="A logarithmic vertical axis.")
 @click.option(
     "--band",
     metavar="mean|runs",
     default="mean",
-    help="Shade the 95% interval of the mean, or the 10th to 90th percentile of the runs.",
+    help="Shade the 95% interval of the curve, or the 10th to 90th percentile of the runs.",
+)
+@click.option(
+    "--quantiles", metavar="LOW HIGH", type=float, nargs=2, help="Show these of the runs."
 )
 @click.option("--bounds", is_flag=True, help="Add the regret bounds that have known constants.")
-def plot(folder: str, files: tuple[str, ...], **options: Any) -> None:
-    """Draw the regret curves of a results folder, as PDF, PNG or SVG."""
+@click.option("--size", metavar="WIDTH HEIGHT", type=float, nargs=2, help="In inches.")
+@report_options
+def plot(
+    paths: tuple[str, ...],
+    only: tuple[str, ...],
+    against: str | None,
+    distribution: bool,
+    **options: Any,
+) -> None:
+    """Draw the regrets of results folders to each FILE, as PDF, PNG or SVG.
+
+    A DIR may also be a table of curves made elsewhere.
+    """
+    if len(paths) < 2:
+        raise click.UsageError("Missing argument 'FILE...'.")
+    if against and distribution:
+        raise click.UsageError("--against and --distribution are two figures; choose one.")
+    files = [p for p in paths[1:-1] if Path(p).suffix.lower() in (".pdf", ".png", ".svg")] + [
+        paths[-1]
+    ]
+    kind = "--against" if against else "--distribution" if distribution else "regret against time"
+    source = click.get_current_context().get_parameter_source
+    typed = {
+        k: v for k, v in options.items() if source(k) is not click.core.ParameterSource.DEFAULT
+    }
+    for option in typed.keys() & FIGURE_OPTIONS["regret against time"] - FIGURE_OPTIONS[kind]:
+        raise click.UsageError(f"--{option.replace('_', '-')} does not apply to {kind}.")
+    with shared.notices(quiet=False):
+        results = _load([paths[0], *(path for path in paths[1:] if path not in files)], only)
+        if against:
+            results.plot_against(against, *files, **typed)
+            measure = {k: v for k, v in typed.items() if k in ("metric", "statistic", "interval")}
+            click.echo(results.slopes(against, **measure).to_string(index=False, na_rep="-"))
+        else:
+            (results.plot_distribution if distribution else results.plot)(*files, **typed)
+
+
+def _load(sources: Sequence[str], only: Sequence[str]) -> "Results":
+    """The sum of folders and tables of curves, cut down to the labels in `only`."""
+    from optimist.reporting.results import Results
     from optimist.storage.reading import load
 
-    load(folder).plot(*files, **options)
+    def read(source: str) -> Results:
+        if not Path(source).is_file():
+            return load(source)
+        from optimist.reporting.frames import read_curves
+
+        return Results(read_curves(Path(source)))
+
+    results = functools.reduce(operator.add, map(read, sources))
+    environments = [label for label in only if label in results.by_environment()]
+    for labels in (environments, [label for label in only if label not in environments]):
+        if labels:
+            results = functools.reduce(operator.add, [results[label] for label in labels])
+    return results
 
 
 @click.command()

@@ -1,166 +1,230 @@
-"""Regret curves for a paper. Curves differ in marker and dashes as well as in colour."""
+"""Regret against time, against a parameter, and its distribution at the horizon."""
 
-import itertools
 import math
-import textwrap
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.artist import Artist
+from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.legend import Legend
 
 from optimist.bounds import proven
-from optimist.reporting.result import CONFIDENCE, Result, mean_interval
-from optimist.reporting.tables import Groups
-from optimist.settings import require_at_most
-from optimist_core.arrays import Flags, Integers
+from optimist.names import counted
+from optimist.reporting.canvas import Canvas, report_caption, shorten_numbers, styles
+from optimist.reporting.comparisons import require_one_horizon
+from optimist.reporting.result import Result
+from optimist.reporting.scaling import Series
+from optimist.reporting.statistics import Estimate, Measure
+from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
-from optimist_core.options import require_known
 
-Band = Literal["mean", "runs"]
+Groups = Mapping[str, Sequence[Result]]
+"""The results of each panel, by its title."""
+Quantiles = tuple[float, float] | None
 
-BANDS = {
-    "mean": f"{CONFIDENCE:.0%} confidence interval of the mean (Student's t, at each time)",
-    "runs": "10th to 90th percentile of the runs",
-}
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
-"""The palette of Okabe and Ito, without its yellow."""
-DASHES = ("-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)), (0, (8, 2)))
-MARKERS = "os^DvPX*<>ph"
-MAX_PANELS, COLUMNS = 36, 3
-UNDATED: Any = {".pdf": {"CreationDate": None}, ".png": {}, ".svg": {"Date": None}}
-STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.limits": (-3, 4),
-    "axes.formatter.use_mathtext": True,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "svg.hashsalt": "optimist",
-    "text.usetex": False,
-}
-LEGEND: Any = {"handlelength": 3.5, "frameon": False}
+MAX_DOTS, MAX_TICKS = 200, 8
+SLOPES: Any = {"fontsize": "small", "handlelength": 2, "labelspacing": 0.2, "loc": "best"}
 
 
-class Look(NamedTuple):
-    style: dict[str, Any]
-    phase: float
-    """Where its markers start, so that those of equal curves do not hide each other."""
+def against_time(
+    canvas: Canvas,
+    groups: Groups,
+    measure: Measure,
+    quantiles: Quantiles,
+    log_x: bool,
+    log_y: bool,
+    bounds: bool,
+) -> None:
+    """A curve and a band for each result."""
+    results = [result for group in groups.values() for result in group]
+    with canvas.panels(list(groups), _says_more(groups)) as panels:
+        looks = styles(result.label for result in results)
+        canvas.legend = dict.fromkeys(looks, panels[0])  # curves come before bounds
+        for axes, group in zip(panels, groups.values(), strict=True):
+            _set_axes(axes, "time step", log_x, str(measure), log_y)
+            for result in group:
+                look, phase = (
+                    looks[result.label],
+                    (list(looks).index(result.label) + 1) / len(looks),
+                )
+                spread = _spread(result.curves(measure.metric), measure, quantiles)
+                canvas.legend[result.label] = _curve(axes, result.times, spread, look, phase)
+                canvas.legend[result.label].set_label(canvas.text(result.label))
+                canvas.legend |= _bound(axes, result, look) if bounds else {}
+    report_caption(f"{_shown(results, measure, quantiles)} at each time.")
 
 
-def plot(
-    groups: Groups, paths: Sequence[Path], log_x: bool, log_y: bool, band: Band, bounds: bool
-) -> Figure:
-    require_known("band", band, BANDS)
-    for path in paths:
-        require_known("figure format", path.suffix.lower(), UNDATED)
-    require_at_most("the number of environments in a figure", len(groups), MAX_PANELS)
-    looks = _looks(groups)
-    with matplotlib.rc_context(STYLE):
-        figure, panels = _panels(len(groups))
-        legend: dict[str, Artist] = {name: Line2D([], [], **looks[name].style) for name in looks}
-        if any(len(result.regret) > 1 for results in groups.values() for result in results):
-            legend[f"Bands: {BANDS[band]}"] = Patch(color="grey", alpha=0.3, linewidth=0)
-        for axes, (environment, results) in zip(panels, groups.items(), strict=True):
-            axes.set(xscale="log" if log_x else "linear")
-            if log_y:
-                axes.set_yscale("log")
-            for result in results:
-                _curve(axes, result, looks[result.label], band)
-                legend |= _bound(axes, result, looks[result.label]) if bounds else {}
-            _label(axes, environment, results)
-        _legends(figure, legend, len(looks))
-        for path in paths:
-            _save(figure, path)
-    return figure
+def against_parameter(
+    canvas: Canvas, series: Sequence[Series], parameter: str, measure: Measure, quantiles: Quantiles
+) -> None:
+    """Final regrets with error bars, and on logarithmic axes the line fitted to each series."""
+    titles = list(dict.fromkeys(one.panel for one in series))
+    with canvas.panels(titles) as panels:
+        looks = styles(one.label for one in series)
+        for axes, title in zip(panels, titles, strict=True):
+            mine = [one for one in series if one.panel == title]
+            spreads = [
+                one.spread(lambda r: _spread(r.final(measure.metric), measure, quantiles))
+                for one in mine
+            ]
+            log_x = all(one.positive for one in mine)
+            log_y = log_x and all(spread.centre.min() > 0 for spread in spreads)
+            _set_axes(
+                axes,
+                canvas.text(parameter),
+                log_x,
+                f"{measure.statistic} final {measure.quantity}",
+                log_y,
+            )
+            places, fits = _mark_values(axes, canvas, mine), []
+            for one, spread in zip(mine, spreads, strict=True):
+                look, slope = looks[one.label], one.slope(measure).centre
+                fitted = log_y and not math.isnan(slope)
+                canvas.legend[one.label] = _points(axes, places, one, spread, look, fitted)
+                if fitted:
+                    fits.append(_fitted_line(axes, one, spread.centre, slope, look))
+            if fits:
+                axes.add_artist(Legend(axes, fits, [str(f.get_label()) for f in fits], **SLOPES))
+    results = [result for one in series for result in one.results]
+    report_caption(
+        f"{_shown(results, measure, quantiles)}. Slopes are of least squares in log-log."
+    )
 
 
-def _looks(groups: Groups) -> dict[str, Look]:
-    labels = dict.fromkeys(result.label for results in groups.values() for result in results)
-    require_at_most("the number of algorithms in a figure", len(labels), len(MARKERS))
-    shared = {"linewidth": 1.2, "markersize": 4, "markerfacecolor": "white"}
-    styles = zip(itertools.cycle(COLOURS), itertools.cycle(DASHES), MARKERS)
-    return {
-        label: Look({"color": c, "linestyle": d, "marker": m, **shared}, (n + 1) / len(labels))
-        for n, (label, (c, d, m)) in enumerate(zip(labels, styles, strict=False))
-    }
+def distribution(
+    canvas: Canvas, groups: Groups, measure: Measure, quantiles: tuple[float, float], log_x: bool
+) -> None:
+    """A row for each result: its runs as dots, and a box between two quantiles."""
+    with canvas.panels(list(groups), _says_more(groups)) as panels:
+        looks = styles(result.label for group in groups.values() for result in group)
+        for axes, group in zip(panels, groups.values(), strict=True):
+            require_one_horizon(group)
+            _set_axes(axes, f"final {measure.quantity}", log_x, "", False)
+            for row, result in enumerate(group):
+                runs = result.final(measure.metric)
+                if log_x and runs.min() <= 0:
+                    raise InputError(
+                        f"a logarithmic axis would hide runs of {result.label} on "
+                        f"{result.environment}, whose {measure.quantity} is 0 or less"
+                    )
+                _strip(axes, row, runs, quantiles, looks[result.label]["color"])
+            labels = [canvas.text(result.label, 16) for result in group]
+            axes.set_yticks(range(len(group)), labels, parse_math=canvas.maths)
+            axes.set_ylim(len(group) - 0.5, -0.5)
+            axes.grid(False, axis="y")
+    report_caption(
+        f"Dots are runs (at most {MAX_DOTS}, evenly spaced in rank). Boxes span the quantiles "
+        f"{quantiles[0]:g} to {quantiles[1]:g}, with a line at the median."
+    )
 
 
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    columns = 2 if count == 4 else min(count, COLUMNS)
-    rows = math.ceil(count / columns)
-    size = (4.5, 3) if count == 1 else (7, 2.3 * rows)
-    figure = Figure(size, layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, n + 1) for n in range(count)]
+def _says_more(groups: Groups) -> bool:
+    return any(title != group[0].environment for title, group in groups.items())
 
 
-def _curve(axes: Axes, result: Result, look: Look, band: Band) -> None:
-    times, mean = result.times, result.regret.mean(axis=0)
-    along = np.log(times) if axes.get_xscale() == "log" else times
-    spots = np.interp((np.arange(5) + look.phase) / 5, (0, 1), (along[0], along[-1]))
+def _set_axes(axes: Axes, x_label: str, log_x: bool, y_label: str, log_y: bool) -> None:
+    axes.set_xlabel(x_label, parse_math=False)
+    axes.set_ylabel(y_label)
+    for axis, log, set_scale in (
+        (axes.xaxis, log_x, axes.set_xscale),
+        (axes.yaxis, log_y, axes.set_yscale),
+    ):
+        if log:
+            set_scale("log")
+        elif axis.get_scale() == "linear":
+            shorten_numbers(axis)
+
+
+def _spread(runs: Floats, measure: Measure, quantiles: Quantiles) -> Estimate:
+    if quantiles is None or len(runs) < 2:
+        return measure.estimate(runs)
+    centre = runs.mean(axis=0) if measure.statistic == "mean" else np.median(runs, axis=0)
+    return Estimate(centre, *np.quantile(runs, quantiles, axis=0))
+
+
+def _shown(results: Sequence[Result], measure: Measure, quantiles: Quantiles) -> str:
+    fewest, most = (pick(len(result.regret) for result in results) for pick in (min, max))
+    runs = f"{fewest:,} to " * (fewest < most) + counted(most, "run")
+    spread = f"its 95% confidence interval ({measure.method})"
+    if quantiles is not None:
+        spread = f"the quantiles {quantiles[0]:g} to {quantiles[1]:g} of the runs"
+    return f"The {measure} of {runs}" + f", with {spread}" * (most > 1)
+
+
+def _curve(
+    axes: Axes, times: Integers, spread: Estimate, look: dict[str, Any], phase: float
+) -> Any:
+    """`phase` shifts the markers, so that those of equal curves do not hide each other."""
+    along = np.log(np.maximum(times, 1)) if axes.get_xscale() == "log" else times
+    spots = np.interp((np.arange(5) + phase) / 5, (0, 1), (along[0], along[-1]))
     marked = np.unique(np.searchsorted(along, spots).clip(max=len(times) - 1)).tolist()
-    shown = _visible(axes, times) & ((mean > 0) | (axes.get_yscale() != "log"))
-    axes.plot(times, np.where(shown, mean, np.nan), markevery=marked, **look.style)
-    if len(result.regret) > 1:
-        spread = np.percentile(result.regret, [10, 90], axis=0)
-        low, high = mean_interval(result.regret) if band == "mean" else spread
-        axes.fill_between(times, low, high, shown, color=look.style["color"], alpha=0.2, lw=0)
+    shown = _visible(axes, times) & ((spread.centre > 0) | (axes.get_yscale() != "log"))
+    (line,) = axes.plot(times, np.where(shown, spread.centre, np.nan), markevery=marked, **look)
+    if not np.isnan(spread.low).all():
+        axes.fill_between(times, *spread[1:], where=shown, color=look["color"], alpha=0.2, lw=0)
+    return line
 
 
 def _visible(axes: Axes, times: Integers) -> Flags:
     """The first steps take no width in linear time, yet would stretch a log axis of regret."""
-    stretching = (axes.get_xscale(), axes.get_yscale()) == ("linear", "log")
-    return np.asarray(times >= stretching * (times[-1] // 100))
+    if axes.get_xscale() == "log":
+        return times > 0
+    return np.asarray(times >= (axes.get_yscale() == "log") * (times[-1] // 100))
 
 
-def _bound(axes: Axes, result: Result, look: Look) -> dict[str, Artist]:
+def _bound(axes: Axes, result: Result, look: dict[str, Any]) -> dict[str, Any]:
     mdp, delta = result.mdp, result.settings.delta
     if mdp is None or (bound := proven(result.algorithm, mdp, result.times, delta)) is None:
         return {}
-    style: Any = look.style | {"linestyle": (0, (1, 2)), "markerfacecolor": look.style["color"]}
-    values = np.where(_visible(axes, result.times), bound.values, np.nan)
+    style = look | {"linestyle": (0, (1, 2)), "markerfacecolor": look["color"]}
+    # The first step has a bound of its own, far below the formula.
+    values = np.where(_visible(axes, result.times) & (result.times > 1), bound.values, np.nan)
     return {bound.label: axes.plot(result.times, values, markevery=[-1], **style)[0]}
 
 
-def _label(axes: Axes, environment: str, results: Sequence[Result]) -> None:
-    fewest, most = (pick(len(result.regret) for result in results) for pick in (min, max))
-    count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    axes.set_title(_wrapped(environment, 30), parse_math=False)
-    axes.set_xlabel("time step")
-    axes.set_ylabel("regret of one run" if most == 1 else f"mean regret of {count} runs")
-    axes.grid(linewidth=0.3, alpha=0.5)
+def _mark_values(axes: Axes, canvas: Canvas, series: Sequence[Series]) -> dict[Any, float]:
+    """Put ticks at the parameter's values, and return the place of each on the axis."""
+    values = list(dict.fromkeys(value for one in series for value in one.values))
+    if not all(one.numeric for one in series):
+        labels = [canvas.text(str(value)) for value in values]
+        axes.set_xticks(range(len(values)), labels, parse_math=canvas.maths)
+        axes.set_xlim(-0.5, len(values) - 0.5)
+        return {value: place for place, value in enumerate(values)}
+    if axes.get_xscale() == "log" and len(values) <= MAX_TICKS:
+        axes.set_xticks(values, [f"{value:g}" for value in values])
+        axes.xaxis.set_minor_locator(ticker.NullLocator())
+    return {value: value for value in values}
 
 
-def _legends(figure: Figure, entries: dict[str, Artist], curves: int) -> None:
-    """The curves side by side above the panels, and what needs a sentence below them."""
-    listed, letters = list(entries.items()), int(figure.get_figwidth() * 15)
-    parts: Any = {"outside upper center": listed[:curves], "outside lower center": listed[curves:]}
-    for place, part in parts.items():
-        if not part:
-            continue
-        texts = [_wrapped(text, letters - 8) for text, _ in part]
-        columns = max(1, letters // (max(map(len, texts)) + 9))
-        handles = [handle for _, handle in part]
-        legend = figure.legend(handles, texts, loc=place, ncols=columns, **LEGEND)
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-        height = legend.get_window_extent().height / figure.dpi
-        figure.set_figheight(figure.get_figheight() + height)
+def _points(
+    axes: Axes,
+    places: Mapping[Any, float],
+    series: Series,
+    spread: Estimate,
+    look: dict[str, Any],
+    fitted: bool,
+) -> Any:
+    x = [places[value] for value in series.values]
+    axes.vlines(x, spread.low, spread.high, color=look["color"])
+    style = look | ({"linestyle": "none"} if fitted or not series.numeric else {})
+    return axes.plot(x, spread.centre, label=series.label, zorder=3, **style)[0]
 
 
-def _wrapped(text: str, width: int) -> str:
-    return textwrap.fill(text, width, max_lines=3, placeholder=" …")
+def _fitted_line(axes: Axes, series: Series, y: Floats, slope: float, look: dict[str, Any]) -> Any:
+    x = np.log(series.values)
+    line = np.exp(np.log(y).mean() + slope * (x - x.mean()))
+    return axes.plot(series.values, line, label=f"slope {slope:.2f}", **look | {"marker": "none"})[
+        0
+    ]
 
 
-def _save(figure: Figure, path: Path) -> None:
-    try:
-        figure.savefig(path, dpi=200, metadata=UNDATED[path.suffix.lower()])
-    except OSError as error:
-        raise InputError(f"cannot write the figure {str(path)!r}: {error.strerror}") from None
+def _strip(axes: Axes, row: int, runs: Floats, quantiles: tuple[float, float], colour: Any) -> None:
+    low, middle, high = np.quantile(runs, [quantiles[0], 0.5, quantiles[1]])
+    axes.fill_between([low, high], row - 0.35, row + 0.35, color=colour, alpha=0.2, lw=0)
+    axes.vlines(middle, row - 0.35, row + 0.35, color=colour)
+    dots = np.sort(runs)[
+        np.linspace(0, len(runs) - 1, min(len(runs), MAX_DOTS)).round().astype(int)
+    ]
+    heights = row + np.random.default_rng(0).uniform(-0.25, 0.25, len(dots))
+    axes.scatter(dots, heights, s=5, color=colour, alpha=0.7, linewidths=0)

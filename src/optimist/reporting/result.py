@@ -1,13 +1,17 @@
 """What `run` returns."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from scipy import special
+import numpy as np
 
+from optimist.reporting.statistics import Measure, Metric
 from optimist.reward_ranges import UNIT_RANGE, range_advice
 from optimist.settings import Settings
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 
 CONFIDENCE = 0.95
@@ -44,6 +48,33 @@ class Result:
     certified_shortfall: float | None = None
     """No plan of any run earns more than this below its optimistic gain, per step and in the
     model's reward units. None unless the runs were certified."""
+    source: str | None = field(default=None, repr=False)
+    """The name with options, or the path, that the model was made from."""
+    imported: Mapping[str, Any] | None = field(default=None, repr=False)
+    """For curves made elsewhere, their table's other columns. Such a result has no model, gain or
+    visits, and of its settings only the horizon and the runs mean anything."""
+
+    @property
+    def seed(self) -> int | None:
+        """Runs with one seed and one index share their random numbers. None if it is unknown."""
+        return self.settings.seed if self.imported is None else self.imported.get("seed")
+
+    def curves(self, metric: Metric) -> Floats:
+        """The regret or the pseudo-regret, [runs, C]. InputError if this result lacks it."""
+        curves: Floats = getattr(self, Measure(metric).metric)
+        if np.isnan(curves[0, -1]):
+            why = "the model is continuous" if self.imported is None else "its table gave none"
+            raise InputError(f"{self.label} on {self.environment} has no {metric}, as {why}")
+        return curves
+
+    def final(self, metric: Metric) -> Floats:
+        """Its values at the horizon, [runs]."""
+        return self.curves(metric)[:, -1]
+
+    def _repr_html_(self) -> str:
+        from optimist.reporting.tables import as_html
+
+        return as_html([self])
 
     @property
     def certified(self) -> bool:
@@ -64,7 +95,7 @@ class Result:
         """A 95% Student t interval for the expected final regret, or None for a single run."""
         if len(self.regret) < 2:
             return None
-        low, high = mean_interval(self.regret[:, -1])
+        _, low, high = Measure().estimate(self.regret[:, -1])
         return float(low), float(high)
 
 
@@ -81,8 +112,13 @@ class Missing:
         return f"{self.label} on {self.environment} has no result: {self.reason}"
 
 
-def mean_interval(samples: Floats) -> tuple[Floats, Floats]:
-    """Student's interval for each column's expectation, from at least two rows."""
-    quantile = special.stdtrit(len(samples) - 1, (1 + CONFIDENCE) / 2)
-    half_width = quantile * samples.std(axis=0, ddof=1) / len(samples) ** 0.5
-    return samples.mean(axis=0) - half_width, samples.mean(axis=0) + half_width
+Cases = Sequence[Result | Missing]
+
+
+def by_environment(cases: Cases) -> dict[str, list[Result]]:
+    """The results of each environment, without the missing ones."""
+    groups: dict[str, list[Result]] = {}
+    for case in cases:
+        if isinstance(case, Result):
+            groups.setdefault(case.environment, []).append(case)
+    return groups

@@ -4,21 +4,26 @@ import itertools
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, overload
 
 import numpy as np
 
-from optimist.reporting.result import Missing, Result
-from optimist.reporting.tables import WRITERS, Format, by_environment
+from optimist.reporting import comparisons, notes, tables
+from optimist.reporting.combining import combined
+from optimist.reporting.markup import Format
+from optimist.reporting.result import Missing, Result, by_environment
+from optimist.reporting.scaling import series_of
+from optimist.reporting.statistics import Interval, Measure, Metric, Statistic
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.options import require_known
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from optimist.reporting.figures import Band
+Panels: TypeAlias = "Axes | Sequence[Axes] | None"
+Pair: TypeAlias = tuple[float, float]
 
 MAX_LISTED_RUNS = 10
 
@@ -37,8 +42,30 @@ class Results:
     def __iter__(self) -> Iterator[Result]:
         return iter(self._results)
 
-    def __getitem__(self, key: int | tuple[str, str]) -> Result:
-        """By position, or by the labels of the environment and the algorithm."""
+    def __add__(self, other: "Results | Result") -> "Results":
+        """Runs that both hold are kept once. A label that means two things is numbered."""
+        if not isinstance(other, Results | Result):
+            return NotImplemented
+        return Results(
+            combined(self._cases, other._cases if isinstance(other, Results) else [other])
+        )
+
+    @overload
+    def __getitem__(self, key: str) -> "Results": ...
+
+    @overload
+    def __getitem__(self, key: int | tuple[str, str]) -> Result: ...
+
+    def __getitem__(self, key: int | str | tuple[str, str]) -> "Result | Results":
+        """One result, by position or by the labels of the environment and the algorithm.
+
+        One label gives all the results of that environment, or else of that algorithm.
+        """
+        if isinstance(key, str):
+            labels = [case.environment for case in self._cases] + [c.label for c in self._cases]
+            require_known("environment or algorithm", key, dict.fromkeys(labels))
+            on_it = [case for case in self._cases if case.environment == key]
+            return Results(on_it or [case for case in self._cases if case.label == key])
         if not isinstance(key, tuple):
             return self._results[key]
         for case in self.missing:
@@ -53,58 +80,180 @@ class Results:
     def __repr__(self) -> str:
         return self.table()
 
+    def _repr_html_(self) -> str:
+        return tables.as_html(self._cases)
+
     def by_environment(self) -> dict[str, list[Result]]:
         """The results under each environment's label."""
         return by_environment(self._results)
 
     def frame(self) -> "pd.DataFrame":
-        """One row for each environment, algorithm, run and checkpoint."""
+        """One row for each environment, algorithm, run and checkpoint, with the swept options."""
+        from optimist.reporting.frames import to_frame
+
+        self._name_the_missing()
+        return to_frame(self._results)
+
+    @classmethod
+    def from_frame(cls, frame: "pd.DataFrame") -> "Results":
+        """The inverse of `frame`, for curves made elsewhere.
+
+        It needs the columns environment, algorithm, run, time, and regret or pseudo_regret.
+        """
+        from optimist.reporting.frames import from_frame
+
+        return cls(from_frame(frame))
+
+    def table(
+        self,
+        format: Format = "text",
+        *,
+        layout: tables.Layout = "long",
+        metric: Metric = "regret",
+        statistic: Statistic = "mean",
+        interval: Interval = "t",
+        math: bool = False,
+    ) -> str:
+        """The regret at the horizon, with its uncertainty.
+
+        The "wide" `layout` has environments by algorithms, with the best in bold. `math` leaves
+        what a label has between dollar signs to LaTeX.
+        """
+        return tables.table(self._cases, format, layout, Measure(metric, statistic, interval), math)
+
+    def compare(
+        self,
+        metric: Metric = "regret",
+        *,
+        statistic: Statistic = "mean",
+        interval: Interval = "t",
+        baseline: str | None = None,
+        across: bool = False,
+    ) -> "pd.DataFrame":
+        """The difference and ratio of final regrets, for each pair of learners on each model.
+
+        Runs that share a seed and an index are paired. The intervals and `p_adjusted` allow for
+        the number of rows. `baseline` keeps only the pairs with that algorithm, and `across`
+        gives one row for all models together.
+        """
         import pandas as pd
 
         self._name_the_missing()
-        environments = pd.Index(list(self.by_environment()))
-        labels = pd.Index([result.label for result in self]).unique()
+        measure = Measure(metric, statistic, interval)
+        return pd.DataFrame(comparisons.compare(self.by_environment(), measure, baseline, across))
 
-        def rows(result: Result) -> pd.DataFrame:
-            size = result.regret.size
-            columns = {
-                "environment": pd.Categorical([result.environment], environments).repeat(size),
-                "algorithm": pd.Categorical([result.label], labels).repeat(size),
-                "run": np.repeat(result.run_indices, len(result.times)),
-                "time": np.tile(result.times, len(result.regret)),
-                "regret": result.regret.ravel(),
-                "pseudo_regret": result.pseudo_regret.ravel(),
-            }
-            return pd.DataFrame(columns)
+    def slopes(
+        self,
+        parameter: str,
+        *,
+        metric: Metric = "regret",
+        statistic: Statistic = "mean",
+        interval: Interval = "t",
+    ) -> "pd.DataFrame":
+        """The slopes that `plot_against` draws, with 95% intervals for those of means."""
+        import pandas as pd
 
-        return pd.concat(map(rows, self), ignore_index=True)
-
-    def table(self, format: Format = "text") -> str:
-        """The regret at the horizon, with its uncertainty."""
-        require_known("format", format, WRITERS)
-        return WRITERS[format](self._cases)
+        measure = Measure(metric, statistic, interval)
+        series = series_of(self._results, parameter)
+        rows = [(one.panel, one.label, *map(float, one.slope(measure))) for one in series]
+        return pd.DataFrame(rows, columns=["environment", "algorithm", "slope", "low", "high"])
 
     def plot(
         self,
         *paths: str | os.PathLike[str],
         log_x: bool = False,
         log_y: bool = False,
-        band: "Band" = "mean",
+        band: Literal["mean", "runs"] = "mean",
         bounds: bool = False,
+        metric: Metric = "regret",
+        statistic: Statistic = "mean",
+        interval: Interval = "t",
+        quantiles: Pair | None = None,
+        ax: Panels = None,
+        size: Pair | None = None,
+        math: bool = False,
     ) -> "Figure":
         """Regret curves, one panel for each environment, saved to each PDF, PNG or SVG path.
 
-        A `band` shows the uncertainty of the "mean", or the spread of the "runs". `bounds` adds
-        the regret bound of each algorithm that has a theorem for that model.
+        A band is the 95% interval of the curve, or lies between two `quantiles` of the runs;
+        `band="runs"` stands for (0.1, 0.9). `bounds` adds the regret bound of each algorithm that
+        has a theorem for that model. `ax` has your own axes for each panel, `size` is in inches,
+        and `math` sets what a label has between dollar signs as maths.
         """
-        from optimist.reporting.figures import plot
+        from optimist.reporting import canvas, figures
 
-        self._name_the_missing()
+        require_known("band", band, ("mean", "runs"))
+        spread = (0.1, 0.9) if band == "runs" and quantiles is None else quantiles
+        measure = self._measure_to_draw(Measure(metric, statistic, interval), spread)
+        page = canvas.Canvas(paths, ax, size, math)
+        figures.against_time(page, self._panels(), measure, spread, log_x, log_y, bounds)
+        return page.figure
+
+    def plot_against(
+        self,
+        parameter: str,
+        *paths: str | os.PathLike[str],
+        metric: Metric = "regret",
+        statistic: Statistic = "mean",
+        interval: Interval = "t",
+        quantiles: Pair | None = None,
+        ax: Panels = None,
+        size: Pair | None = None,
+        math: bool = False,
+    ) -> "Figure":
+        """Final regret against a swept option, "states", "actions" or "horizon", with its slope.
+
+        The other arguments are those of `plot`.
+        """
+        from optimist.reporting import canvas, figures
+
+        measure = self._measure_to_draw(Measure(metric, statistic, interval), quantiles)
+        page, series = canvas.Canvas(paths, ax, size, math), series_of(self._results, parameter)
+        figures.against_parameter(page, series, parameter, measure, quantiles)
+        return page.figure
+
+    def plot_distribution(
+        self,
+        *paths: str | os.PathLike[str],
+        log_x: bool = False,
+        metric: Metric = "regret",
+        quantiles: Pair = (0.25, 0.75),
+        ax: Panels = None,
+        size: Pair | None = None,
+        math: bool = False,
+    ) -> "Figure":
+        """The final regret of each run, with the median and a box between two `quantiles`.
+
+        The other arguments are those of `plot`.
+        """
+        from optimist.reporting import canvas, figures
+
+        measure = self._measure_to_draw(Measure(metric), quantiles)
+        page = canvas.Canvas(paths, ax, size, math)
+        figures.distribution(page, self._panels(), measure, quantiles, log_x)
+        return page.figure
+
+    def _panels(self) -> dict[str, list[Result]]:
         panels = {}
         for label, group in self.by_environment().items():
             absent = ", ".join(case.label for case in self.missing if case.environment == label)
             panels[f"{label} (no result for {absent})" if absent else label] = group
-        return plot(panels, list(map(Path, paths)), log_x, log_y, band, bounds)
+        return panels
+
+    def _measure_to_draw(self, measure: Measure, quantiles: Pair | None) -> Measure:
+        """A figure has no room for notes, so doubts about its intervals are logged."""
+        self._name_the_missing()
+        if quantiles is None:
+            doubts = notes.few_runs_notes(self._results, measure) + [
+                f"{result.label} on {result.environment}: {note}"
+                for result in self
+                for note in notes.skewness_notes(result, measure)
+            ]
+            for doubt in doubts:
+                logging.getLogger(__name__).warning("%s", doubt)
+        elif np.shape(quantiles) != (2,) or not 0 <= quantiles[0] < quantiles[1] <= 1:
+            raise InputError(f"quantiles should be two rising numbers in [0, 1], got {quantiles}")
+        return measure
 
     def _name_the_missing(self) -> None:
         if not self._results:

@@ -1,203 +1,213 @@
-"""Results as tables. In every format a label stays text."""
+"""Final regrets as tables: a row for each result, or environments by algorithms."""
 
-import csv
-import io
+import html
 import math
-import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
-
-from tabulate import tabulate
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, get_args
 
 from optimist.names import counted
-from optimist.reporting.result import Missing, Result
+from optimist.reporting.comparisons import among_the_best
+from optimist.reporting.markup import Bold, Format, Numbers, as_csv, written
+from optimist.reporting.notes import NO_INTERVAL as NO_INTERVAL
+from optimist.reporting.notes import case_notes, method_notes, notes_on
+from optimist.reporting.notes import range_notes as range_notes
+from optimist.reporting.result import Cases, Missing, Result, by_environment
+from optimist.reporting.statistics import Estimate, Measure
 from optimist.reward_ranges import shown
-from optimist_core.rounding import upper_bound_text
+from optimist_core.errors import InputError
+from optimist_core.options import require_known
 
-Format = Literal["text", "markdown", "csv", "latex"]
-Groups = Mapping[str, Sequence[Result]]
-"""The results of each environment."""
-Cases = Sequence[Result | Missing]
+Layout = Literal["long", "wide"]
 
-HEADERS = ("algorithm", "mean regret", "95% confidence interval", "mean pseudo-regret", "episodes")
-PAPER_HEADERS = ("environment", "horizon", "algorithm", "runs", *HEADERS[1:3])
-PAPER_ALIGNMENT = ("left", "right", "left", "right", "right", "right")
-INTERVALS = "Intervals are for the mean regret at the horizon (Student's t over the runs)."
-NO_INTERVAL = "One run gives no confidence interval."
-CSV_COLUMNS = (
-    *("environment", "horizon", "algorithm", "runs"),
-    *("mean_regret", "mean_regret_95_low", "mean_regret_95_high", "mean_pseudo_regret"),
-    *("notes", "reward_range_low", "reward_range_high"),
-)
-
-LATEX_ESCAPES = str.maketrans(
-    {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
-    | {symbol: f"{{{symbol}}}" for symbol in "[]*"}  # these would join the \\ of the row before
-    | {
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        '"': r"\texttt{\char34}",
-        "-": "-{}",
-    }
-)
+INTERVAL = "95% confidence interval"
+NONE = Numbers("-")
 
 
-def as_text(cases: Cases) -> str:
-    """One table for each environment, for a terminal."""
-    tables = [regret_table(*group) for group in by_environment(cases).items()]
-    return "\n\n".join([*tables, *(f"{case}." for case in cases if isinstance(case, Missing))])
+def table(cases: Cases, format: Format, layout: Layout, measure: Measure, maths: bool) -> str:
+    """See `Results.table`."""
+    require_known("format", format, get_args(Format))
+    require_known("layout", layout, get_args(Layout))
+    if layout == "wide":
+        if format == "csv":
+            raise InputError("the wide layout is for reading; csv has the long one")
+        return _wide(cases, format, measure, maths)
+    if format == "csv":
+        return _csv(cases, measure)
+    if format == "text":
+        return _by_setting(cases, format, measure)
+    return _long(cases, format, measure, maths)
 
 
-def regret_table(environment: str, results: Sequence[Result]) -> str:
-    """For results that share their model and settings."""
-    settings = max((result.settings for result in results), key=lambda settings: settings.runs)
-    runs = counted(settings.runs, "run")
-    title = (
-        f"{environment}: optimal gain {results[0].optimal_gain:.6g}, "
-        f"reward range {shown(results[0].reward_range)}, horizon {settings.horizon:,}, "
-        f"{runs}, seed {settings.seed}, delta {settings.delta:g}, {settings.engine} engine"
-    )
-    alignment = ("left", "right", "right", "right", "right")
-    table = tabulate(map(_row, results), HEADERS, disable_numparse=True, colalign=alignment)
-    notes = [f"{result.label}: {note}" for result in results for note in _notes(result)]
-    if advice := results[0].range_advice:
-        notes.append(f"Note: {advice}.")
-    method = NO_INTERVAL if settings.runs == 1 else INTERVALS
-    return "\n".join([title, "", table, "", method, *notes])
+def as_html(cases: Cases) -> str:
+    """For a notebook. The classes keep MathJax away from dollar signs in labels."""
+    tables = _by_setting(cases, "html", Measure())
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tables}</div>'
 
 
-def as_markdown(cases: Cases) -> str:
-    """One table, with its notes below it."""
-
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\w+:|//)|(?<=www)\.", r"\\\g<0>", text)
-
-    rows = _paper_rows(cases, escape, str)
-    table = tabulate(rows, PAPER_HEADERS, "pipe", disable_numparse=True, colalign=PAPER_ALIGNMENT)
-    return "\n\n".join([table, *map(escape, _paper_notes(cases))])
-
-
-def as_latex(cases: Cases) -> str:
-    """Needs the booktabs package."""
-
-    def escape(text: str) -> str:
-        return text.translate(LATEX_ESCAPES)
-
-    rows = _paper_rows(cases, escape, lambda number: re.sub(r"-(?=\d)", "$-$", number))
-    head, *body = (" & ".join(row) + r" \\" for row in [list(map(escape, PAPER_HEADERS)), *rows])
-    begin = rf"\begin{{tabular}}{{{''.join(side[0] for side in PAPER_ALIGNMENT)}}}"
-    table = [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    notes = [rf"\par{{\footnotesize {escape(note)}\par}}" for note in _paper_notes(cases)]
-    return "\n".join(table + notes)
-
-
-def as_csv(cases: Cases) -> str:
-    """Numbers have all their digits. Text that a spreadsheet would run gets a leading '."""
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows([CSV_COLUMNS, *map(_csv_row, cases)])
-    return text.getvalue().removesuffix("\n")
-
-
-WRITERS: dict[str, Callable[[Cases], str]] = {
-    "text": as_text,
-    "markdown": as_markdown,
-    "csv": as_csv,
-    "latex": as_latex,
-}
-
-
-def by_environment(cases: Cases) -> dict[str, list[Result]]:
-    """The results of each environment, without the missing ones."""
-    groups: dict[str, list[Result]] = {}
-    for case in cases:
-        if isinstance(case, Result):
-            groups.setdefault(case.environment, []).append(case)
-    return groups
-
-
-def _csv_row(case: Result | Missing) -> list[object]:
-    def inert(text: str) -> str:
-        # After a semicolon too, where a spreadsheet with other regional settings starts a field.
-        return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
-
-    named = [inert(case.environment), case.settings.horizon, inert(case.label)]
-    if isinstance(case, Missing):
-        return [*named, 0, *[None] * 4, inert(case.reason), None, None]
-    regret, pseudo = (float(values[:, -1].mean()) for values in (case.regret, case.pseudo_regret))
-    low, high = case.regret_interval() or (None, None)
-    figures = [case.settings.runs, regret, low, high, None if math.isnan(pseudo) else pseudo]
-    notes = "; ".join(filter(None, [*_notes(case), case.range_advice]))
-    return [*named, *figures, inert(notes), *case.reward_range]
-
-
-def _paper_rows(
-    cases: Cases, text: Callable[[str], str], number: Callable[[str], str]
-) -> list[list[str]]:
-    rows = []
-    for case in cases:
-        figures = ["0", "-", "-"]
-        if isinstance(case, Result):
-            figures = [f"{case.settings.runs:,}", *map(number, _row(case)[1:3])]
-        horizon = f"{case.settings.horizon:,}"
-        rows.append([text(case.environment), horizon, text(case.label), *figures])
-    return rows
-
-
-def _paper_notes(cases: Cases) -> list[str]:
-    results = [case for case in cases if isinstance(case, Result)]
-    methods = {NO_INTERVAL if result.settings.runs == 1 else INTERVALS for result in results}
+def comparison_table(
+    rows: Sequence[Mapping[str, Any]], format: Format, measure: Measure, maths: bool
+) -> str:
+    """The rows of `Results.compare`."""
+    require_known("format", format, get_args(Format))
+    if format == "csv":
+        return as_csv([list(rows[0]), *(list(row.values()) for row in rows)])
+    names, figures = ("environment", "algorithm", "other"), ("difference", "ratio")
+    body = [
+        [
+            *(row[name] for name in names),
+            Numbers(f"{row['runs']:,} {'paired' if row['paired'] else 'unpaired'}"),
+            *(
+                _rounded(Estimate(row[f], row[f"{f}_low"], row[f"{f}_high"]), False)
+                for f in figures
+            ),
+            NONE if math.isnan(row["p_adjusted"]) else Numbers(f"{row['p_adjusted']:.2g}"),
+            row["note"],
+        ]
+        for row in rows
+    ]
     notes = [
-        f"Note on {case.label} in {case.environment}: {note}."
-        for case in cases
-        for note in (_notes(case) if isinstance(case, Result) else [case.reason])
+        f"Each row compares the {measure} at the horizon of the algorithm with that of the other.",
+        f"Intervals ({measure.method}, Bonferroni) are at 95% for all rows together, and p-values "
+        "have Holm's correction.",
     ]
-    return [*sorted(methods), *range_notes(results), *notes]
-
-
-def range_notes(results: Sequence[Result]) -> list[str]:
-    """Sentences on the reward ranges that learners were told."""
-    first = {environment: group[0] for environment, group in by_environment(results).items()}
-    ranges = {environment: shown(result.reward_range) for environment, result in first.items()}
-    distinct = set(ranges.values())
-    listed = distinct if len(distinct) == 1 else [f"{r} in {label}" for label, r in ranges.items()]
-    told = [f"Learners were told the reward range {'; '.join(listed)}."] if listed else []
-    advice = {environment: result.range_advice for environment, result in first.items()}
-    return told + [f"Note on {label}: {text}." for label, text in advice.items() if text]
-
-
-def _row(result: Result) -> list[str]:
-    interval = result.regret_interval()
-    return [
-        result.label,
-        _number(result.regret[:, -1].mean()),
-        f"[{_number(interval[0])}, {_number(interval[1])}]" if interval else "-",
-        _number(result.pseudo_regret[:, -1].mean()),
-        f"{result.episodes.mean():,.0f}" if result.episodes.any() else "-",
-    ]
-
-
-def _notes(result: Result) -> list[str]:
-    notes = list(result.caveats)
-    if handovers := result.handovers.sum():
-        notes.append(f"plain EVI took over from EVI-NOSS in {handovers:,} episodes")
-    if (shortfall := result.certified_shortfall) is not None:
+    if "environments" in rows[0]:
         notes.append(
-            f"the plans of all {result.episodes.sum():,} episodes are certified to be within "
-            f"{upper_bound_text(shortfall)} a step of their optimistic gain"
+            "Differences are per step, averaged over environments; ratios are geometric means."
         )
-    return notes
+    header = [*names, "runs", *figures, "adjusted p", "note"]
+    return written(format, [header, *body], notes, maths)
 
 
-def _number(value: float) -> str:
+def _by_setting(cases: Cases, format: str, measure: Measure) -> str:
+    """One table for each environment, and within it for each seed, horizon and so on."""
+    groups: dict[object, list[Result]] = {}
+    for result in _finished(cases):
+        groups.setdefault(_title(result, 0), []).append(result)
+    line = (lambda text: f"<p>{html.escape(text)}</p>") if format == "html" else str
+    beside = _other_metric(measure)
+    header = ["algorithm", str(measure), INTERVAL, str(beside), "episodes"]
+    parts = []
+    for results in groups.values():
+        rows = [
+            [r.label, *_figures(r, measure), _number(_centre(r, beside)), _episodes(r)]
+            for r in results
+        ]
+        notes, most = method_notes(results, measure), max(len(r.regret) for r in results)
+        notes += [f"{r.label}: {counted(n, 'run')}" for r in results if (n := len(r.regret)) < most]
+        notes += [f"{r.label}: {note}" for r in results for note in notes_on(r, measure)]
+        notes += [f"Note: {advice}."] if (advice := results[0].range_advice) else []
+        parts += [line(_title(results[0], most)), written(format, [header, *rows], notes)]
+    return "\n\n".join([*parts, *(line(f"{c}.") for c in cases if isinstance(c, Missing))])
+
+
+def _title(result: Result, runs: int) -> str:
+    settings = result.settings
+    size = f"horizon {settings.horizon:,}, {counted(runs, 'run')}"
+    if result.imported is not None:
+        return f"{result.environment}: {size}, imported"
+    return (
+        f"{result.environment}: optimal gain {result.optimal_gain:.6g}, "
+        f"reward range {shown(result.reward_range)}, {size}, "
+        f"seed {settings.seed}, delta {settings.delta:g}, {settings.engine} engine"
+    )
+
+
+def _long(cases: Cases, format: str, measure: Measure, maths: bool) -> str:
+    rows = [["environment", "horizon", "algorithm", "runs", str(measure), INTERVAL]]
+    for case in cases:
+        figures = [Numbers("0"), NONE, NONE]
+        if isinstance(case, Result):
+            figures = [Numbers(f"{case.settings.runs:,}"), *_figures(case, measure)]
+        rows.append([case.environment, Numbers(f"{case.settings.horizon:,}"), case.label, *figures])
+    results = _finished(cases)
+    notes = [*method_notes(results, measure), *range_notes(results), *case_notes(cases, measure)]
+    return written(format, rows, notes, maths)
+
+
+def _wide(cases: Cases, format: str, measure: Measure, maths: bool) -> str:
+    labels, groups = list(dict.fromkeys(case.label for case in cases)), by_environment(cases)
+    symmetric = measure == Measure(measure.metric)
+    rows = [["environment", "horizon", *labels]]
+    for environment, group in groups.items():
+        best, cells = among_the_best(group, measure), {}
+        for result in group:
+            cell = _rounded(measure.estimate(result.final(measure.metric)), symmetric)
+            cells[result.label] = Bold(cell) if result in best else cell
+        horizon = Numbers(f"{group[0].settings.horizon:,}")
+        rows.append([environment, horizon, *(cells.get(label, NONE) for label in labels)])
+    results = _finished(cases)
+    counts = sorted({len(result.regret) for result in results}) or [0]
+    runs = f"{counts[0]:,} to " * (len(counts) > 1) + counted(counts[-1], "run")
+    legend = (
+        f"Each cell has the {measure} of {runs}, with its {INTERVAL}. "
+        f"{'A star' if format == 'text' else 'Bold'} marks the least in a row, and those that a "
+        "test at 5% with Holm's correction cannot tell from it."
+    )
+    notes = [legend] * (counts[-1] > 1) + method_notes(results, measure)
+    return written(format, rows, notes + case_notes(cases, measure), maths)
+
+
+def _csv(cases: Cases, measure: Measure) -> str:
+    beside = _other_metric(measure)
+    main, second = (f"{one.statistic}_{one.metric}" for one in (measure, beside))
+    titles = [main, f"{main}_95_low", f"{main}_95_high", second]
+    ranges = ["reward_range_low", "reward_range_high"]
+    rows: list[list[object]] = [
+        ["environment", "horizon", "algorithm", "runs", *titles, "notes", *ranges]
+    ]
+    for case in cases:
+        named = [case.environment, case.settings.horizon, case.label]
+        if isinstance(case, Missing):
+            rows.append([*named, 0, *[None] * 4, case.reason, None, None])
+            continue
+        figures = [*map(float, measure.estimate(case.final(measure.metric))), _centre(case, beside)]
+        notes = "; ".join(filter(None, [*notes_on(case, measure), case.range_advice]))
+        told = case.reward_range if case.imported is None else (None, None)
+        rows.append([*named, case.settings.runs, *figures, notes, *told])
+    return as_csv(rows)
+
+
+def _finished(cases: Cases) -> list[Result]:
+    return [case for case in cases if isinstance(case, Result)]
+
+
+def _other_metric(measure: Measure) -> Measure:
+    return Measure("pseudo_regret" if measure.metric == "regret" else "regret", measure.statistic)
+
+
+def _centre(result: Result, measure: Measure) -> float:
+    """NaN if the result lacks that metric."""
+    return float(measure.estimate(getattr(result, measure.metric)[:, -1]).centre)
+
+
+def _episodes(result: Result) -> Numbers:
+    return Numbers(f"{result.episodes.mean():,.0f}") if result.episodes.any() else NONE
+
+
+def _figures(result: Result, measure: Measure) -> list[Numbers]:
+    centre, low, high = measure.estimate(result.final(measure.metric))
+    return [
+        _number(centre),
+        NONE if math.isnan(low) else Numbers(f"[{_number(low)}, {_number(high)}]"),
+    ]
+
+
+def _rounded(estimate: Estimate, symmetric: bool) -> Numbers:
+    """To the second digit of the interval's half-width."""
+    half_width = (estimate.high - estimate.low) / 2
+    if not 1e-12 * abs(estimate.centre) < half_width < math.inf:
+        return Numbers(_number(estimate.centre) + " ± 0" * bool(half_width < math.inf))
+    places = 1 - int(f"{half_width:.1e}".partition("e")[2])
+    centre, low, high, half = (
+        f"{round(float(value), places):z,.{max(places, 0)}f}" for value in (*estimate, half_width)
+    )
+    return Numbers(f"{centre} ± {half}" if symmetric else f"{centre} [{low}, {high}]")
+
+
+def _number(value: float) -> Numbers:
     """One decimal, or four significant digits if that is more."""
     if math.isnan(value):
-        return "-"
+        return NONE
     if not 1e-3 <= abs(value) < 1e15:
-        return f"{value:.4g}"
-    return f"{value:,.{max(1, 3 - math.floor(math.log10(abs(value))))}f}"
+        return Numbers(f"{value:.4g}")
+    return Numbers(f"{value:,.{max(1, 3 - math.floor(math.log10(abs(value))))}f}")

@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from matplotlib.figure import Figure
 from scipy import stats
 
 from optimist import InputError, bounds
@@ -72,17 +73,18 @@ def test_caveats_reach_every_table(results, format):
     assert "no guarantee" in Results([replace(results[0], caveats=("no guarantee",))]).table(format)
 
 
-def test_labels_stay_text_in_a_figure_whatever_the_user_has_set(awkward):
-    with matplotlib.rc_context({"text.usetex": True, "svg.fonttype": "none"}):
+def test_labels_stay_text_in_a_figure(awkward):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure = awkward.plot("figure.svg")
-    assert legend_texts(figure)[:-1] == AWKWARD
+    assert legend_texts(figure) == AWKWARD
     drawn = html.unescape(Path("figure.svg").read_text(encoding="utf-8"))
     assert all(f">{text}<" in drawn for text in AWKWARD)
     assert len({line.get_marker() for line in figure.axes[0].lines}) == len(AWKWARD)
 
 
 @pytest.mark.parametrize("band", ["mean", "runs"])
-def test_curves_and_bands_are_what_the_legend_says(results, band):
+def test_curves_and_bands_are_what_the_caption_says(results, band, caplog):
+    caplog.set_level("INFO", "optimist")
     figure, result = results.plot(band=band), results[1]
     axes, final = figure.axes[0], result.regret[:, -1]
     assert axes.lines[1].get_ydata() == pytest.approx(result.regret.mean(axis=0))
@@ -90,14 +92,15 @@ def test_curves_and_bands_are_what_the_legend_says(results, band):
     ends = np.unique(outline[outline[:, 0] == 2000, 1])
     expected = result.regret_interval() if band == "mean" else np.percentile(final, [10, 90])
     assert ends == pytest.approx(expected)
-    assert ("95% confidence" if band == "mean" else "90th percentile") in legend_texts(figure)[-1]
+    assert ("95% confidence" if band == "mean" else "0.1 to 0.9") in caplog.text
 
 
 def test_only_a_theorem_gives_a_bound(results):
     figure = results.plot(bounds=True, log_x=True, log_y=True)
     bound, axes = bounds.ucrl2(results[0].mdp, results[0].times), figure.axes[0]
     assert len(axes.lines) == 3
-    assert axes.lines[1].get_ydata() == pytest.approx(bound.values)
+    assert axes.lines[1].get_ydata()[1:] == pytest.approx(bound.values[1:])
+    assert np.isnan(axes.lines[1].get_ydata()[0])
     assert legend_texts(figure)[-1].replace("\n", " ") == bound.label
     assert (axes.get_xscale(), axes.get_yscale()) == ("log", "log")
 
@@ -107,6 +110,56 @@ def test_the_same_results_give_the_same_pdf_without_type_3_fonts(results):
     results.plot("second.pdf")
     assert Path("first.pdf").read_bytes() == Path("second.pdf").read_bytes()
     assert b"/Type3" not in Path("first.pdf").read_bytes()
+
+
+def test_a_figure_saved_later_has_no_type_3_fonts(results):
+    results.plot().savefig("later.pdf")
+    assert b"/Type3" not in Path("later.pdf").read_bytes()
+
+
+def test_the_users_settings_size_and_axes_are_kept(results):
+    chosen = {"font.size": 13, "axes.prop_cycle": "cycler(color=['red', 'blue'])"}
+    with matplotlib.rc_context(chosen):
+        figure = results.plot(size=(3.25, 2), metric="pseudo_regret", statistic="median")
+    axes = figure.axes[0]
+    assert tuple(figure.get_size_inches()) == (3.25, 2)
+    assert (axes.xaxis.label.get_size(), axes.lines[1].get_color()) == (13, "blue")
+    assert axes.lines[0].get_ydata() == pytest.approx(np.median(results[0].pseudo_regret, axis=0))
+    mine = Figure().subplots(1, 2)
+    assert results.plot(ax=mine[1]) is mine[1].figure
+    assert [len(axes.lines) for axes in mine] == [0, 2]
+
+
+def test_maths_is_set_only_on_request(made_up, awkward):
+    results = made_up({"$c=0.1$": [1, 2]})
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        for math in (False, True):
+            results.plot("label.svg", math=math)
+            assert (">$c=0.1$<" in Path("label.svg").read_text(encoding="utf-8")) is not math
+    with pytest.raises(InputError, match="cannot set the maths"):
+        awkward.plot(math=True)
+
+
+def test_the_slope_of_a_power_law(made_up):
+    noise = np.random.default_rng(0).uniform(1, 1.2, (3, 8))
+    sizes, finals = np.array([4, 8, 32]), noise * np.array([[4], [8], [32]]) ** 1.5
+    parts = [made_up({"a": f}, f"chain:length={n}") for n, f in zip(sizes, finals, strict=True)]
+    results = sum(parts[1:], parts[0])
+    expected = stats.linregress(np.log(sizes), np.log(finals.mean(axis=1))).slope
+    row = results.slopes("length").iloc[0]
+    assert row.slope == pytest.approx(expected)
+    assert 1.4 < row.low < row.slope < row.high < 1.6
+    points, fit = results.plot_against("length").axes[0].lines
+    assert points.get_ydata() == pytest.approx(finals.mean(axis=1))
+    assert fit.get_label() == f"slope {expected:.2f}"
+
+
+def test_the_distribution_shows_each_run_and_the_quantiles(results):
+    box, _, dots = results.plot_distribution(quantiles=(0.2, 0.7)).axes[0].collections[:3]
+    final = results[0].regret[:, -1]
+    assert dots.get_offsets()[:, 0].tolist() == sorted(final)
+    edges = np.unique(box.get_paths()[0].vertices[:, 0])
+    assert edges == pytest.approx(np.quantile(final, [0.2, 0.7]))
 
 
 def test_one_run_has_no_band_and_no_interval():
