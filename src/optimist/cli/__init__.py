@@ -16,7 +16,7 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
     commands=[
         *(run.run, run.reproduce, models.solve, models.listing),
         *(checks.verify, checks.coverage, checks.audit),
-        *(folders.table, folders.plot, folders.methods, folders.rerun),
+        *(folders.table, folders.compare, folders.plot, folders.methods, folders.rerun),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

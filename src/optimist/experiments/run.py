@@ -153,4 +153,5 @@ def _result(
         environment=case.environment,
         mdp=None if case.job.continuum else case.job.mdp,
         certified_shortfall=shortfall,
+        source=case.source,
     )

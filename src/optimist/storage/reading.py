@@ -129,6 +129,7 @@ class Folder:
             label=algorithm.label,
             environment=environment.label,
             mdp=model(row),
+            source=environment.source,
         )
 
 
