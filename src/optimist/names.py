@@ -1,6 +1,9 @@
 """From a name such as ``riverswim:states=6`` to its object, and the labels that results show."""
 
+import itertools
+import math
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -14,6 +17,11 @@ from optimist_core.environments import ENVIRONMENTS
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 from optimist_core.options import build
+
+BREAKS = frozenset({"Cc", "Cs", "Zl", "Zp"})
+"""The Unicode categories that end a line or control a terminal."""
+SWEPT = re.compile(r"(?<=[:,])([\w -]+)=([^=|'\"]*\|[^='\"]*?)(?=,[^,]*=|$)")
+"""An option with several values, such as ``scale=0.1|0.3``."""
 
 
 def make(environment: str | os.PathLike[str] | MDP) -> MDP:
@@ -74,29 +82,57 @@ def labelled(
     default_label: Callable[[Any], str],
     convert: Callable[[Any], Any] = lambda item: item,
 ) -> dict[str, Any]:
-    """One item, a list or a dictionary, by label. Labels that repeat are numbered."""
+    """One item, a list or a dictionary, by label. Sweeps expand, and repeats are numbered."""
     if isinstance(given, str) or not isinstance(given, Mapping | Sequence):
         given = [given]
     if not given:
         raise InputError(f"{kind} should not be empty")
-    require_at_most(f"the number of {kind}", len(given), MAX_CASES)
-    if isinstance(given, Mapping):
-        return {require_label(label): convert(item) for label, item in given.items()}
+    keyed = given.items() if isinstance(given, Mapping) else [(None, item) for item in given]
+    swept: list[tuple[Any, str, Any]] = []
+    for key, item in keyed:
+        swept += [(key, *setting) for setting in sweep(item)]
+        require_at_most(f"the number of {kind}", len(swept), MAX_CASES)
     items: dict[str, Any] = {}
-    for item in map(convert, given):
-        label = stem = " ".join(default_label(item).split())
+    for key, varied, name in swept:
+        item = convert(name)
+        labelled_by_user = isinstance(given, Mapping)
+        text = require_label(key) if labelled_by_user else " ".join(default_label(item).split())
+        label = stem = require_label(f"{text}:{varied}") if key and varied else text
         if label in items:
-            numbered = (f"{stem} ({number})" for number in range(2, len(given) + 2))
+            numbered = (f"{stem} ({number})" for number in range(2, len(swept) + 2))
             label = next(candidate for candidate in numbered if candidate not in items)
         items[label] = item
     return items
 
 
+def sweep(name: Any) -> list[tuple[str, Any]]:
+    """Each combination in ``a:x=1|2,y=3|4``: the options that vary, and the ordinary name."""
+    swept = SWEPT.findall(name) if isinstance(name, str) else []
+    if not swept:
+        return [("", name)]
+    choices = []
+    for option, listed in swept:
+        values = [value.strip() for value in listed.split("|")]
+        if "" in values or len(set(values)) < len(values):
+            raise InputError(f"a sweep should list different values between its bars, got {name!r}")
+        choices.append([f"{option.strip()}={value}" for value in values])
+    require_at_most(f"the number of settings in {name!r}", math.prod(map(len, choices)), MAX_CASES)
+    *before, end = SWEPT.split(name)[::3]
+    return [
+        (",".join(setting), "".join(map(str.__add__, before, setting)) + end)
+        for setting in itertools.product(*choices)
+    ]
+
+
+def printable(text: str) -> str:
+    """With a space in place of each line break and control character."""
+    return "".join(" " if unicodedata.category(one) in BREAKS else one for one in text)
+
+
 def require_label(label: object) -> str:
     """The label, if it is one line of text."""
-    breaks = {"Cc", "Cs", "Zl", "Zp"}
     text = label if isinstance(label, str) else ""
-    if text.strip() and breaks.isdisjoint(map(unicodedata.category, text)):
+    if text.strip() and text == printable(text):
         return text
     raise InputError(f"a label should be one line of text, got {label!r}")
 

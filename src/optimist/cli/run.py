@@ -32,10 +32,15 @@ GRID = Path(__file__).with_name("ucrl3-talk.toml")
 @click.option("--runs", metavar="N", default="10", help="Independent runs of each algorithm.")
 @click.option("--seed", metavar="N", default="0", help="Run i depends on the seed and i alone.")
 @click.option("--delta", metavar="D", default="0.05", help="The chance that the sets may fail.")
+@click.option(
+    "--tune",
+    metavar="regret|pseudo_regret",
+    help="Report only each algorithm's best setting, chosen by this on other seeds.",
+)
 @shared.reward_range
 @click.option("--engine", metavar="fast|reference", default="fast", help="Which twin runs.")
 @shared.jobs
-@click.option("--out", metavar="DIR", help="Keep the results here. The same command resumes.")
+@click.option("--out", metavar="DIR", help="Keep the results here. A folder resumes and grows.")
 @shared.scheduler
 @click.option("--trace", metavar="FILE", help="Write each step of run 0 to a CSV file.")
 @click.option("--certify", is_flag=True, help="Bound each plan's shortfall, exactly.")
@@ -45,7 +50,8 @@ def run(grid: str | None, as_json: bool, quiet: bool, **options: Any) -> None:
     """Run algorithms on models and report their regret.
 
     An ALGORITHM is a name with options, such as ucrl3:planner=evi (see `optimist list`), or one of
-    your own, such as mine.py:Greedy.
+    your own, such as mine.py:Greedy. Bars sweep an option of an algorithm or of a model, as in
+    'egreedy:epsilon=0.01|0.1'; the shell needs the quotes.
     """
     if grid is not None:
         from optimist.experiments.grids import read_grid

@@ -12,7 +12,17 @@ from optimist.settings import require_at_most
 from optimist_core.errors import InputError
 from optimist_core.options import require_known
 
-KEYS = ("algorithms", "environments", "horizon", "runs", "seed", "delta", "engine", "reward_range")
+KEYS = (
+    "algorithms",
+    "environments",
+    "horizon",
+    "runs",
+    "seed",
+    "delta",
+    "engine",
+    "reward_range",
+    "tune",
+)
 MAX_BYTES = 10**6
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from optimist.cases import Case
 from optimist.custom.loading import AlgorithmLike, resolve, try_out
-from optimist.names import counted, labelled, make
+from optimist.names import counted, labelled, make, sweep
 from optimist.reward_ranges import with_range
 from optimist.settings import MAX_CASES, Settings, require_at_most, require_few_states, require_room
 from optimist_core.algorithms.base import Algorithm, Facts
@@ -139,6 +139,14 @@ def _by_environment(what: str, given: Any, labels: Mapping[str, Any]) -> Mapping
     """From one value for all environments, or from a dictionary for some of them."""
     if not isinstance(given, Mapping):
         return dict.fromkeys(labels, given)
-    for label in given:
-        require_known(f"environment in the table of {what}:", str(label), labels)
-    return given
+    values = {}
+    for key, value in given.items():
+        for _, name in sweep(str(key)):
+            # A label that was given to a sweep stands for all of its settings.
+            settings = [label for label in labels if label.startswith(f"{name}:")]
+            if name in labels or not settings:
+                require_known(f"environment in the table of {what}:", name, labels)
+                values[name] = value
+            else:
+                values = dict.fromkeys(settings, value) | values
+    return values

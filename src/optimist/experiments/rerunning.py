@@ -11,16 +11,15 @@ from pydantic import Field
 from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike, resolve
 from optimist.experiments.engines import play_here
-from optimist.experiments.plan import Model, plan
+from optimist.experiments.plan import plan
 from optimist.reporting.result import Result
 from optimist.reporting.results import FailedRunsError
 from optimist.reward_ranges import ordinary_rewards
 from optimist.storage.manifest import AlgorithmEntry, Place, fingerprint_of
-from optimist.storage.reading import Folder, rebuilt
+from optimist.storage.reading import Folder, named_model, rebuilt
 from optimist.versions import differences
 from optimist_core.algorithms.base import Algorithm
-from optimist_core.environments import ENVIRONMENTS
-from optimist_core.options import Options, Whole, build, require_known
+from optimist_core.options import Options, Whole, require_known
 
 TOLERANCE = 1e-11
 """Per step, as a share of the largest reward that is no penalty: the optimal gain is solved afresh.
@@ -74,19 +73,18 @@ def rerun(
     manifest, results = stored.manifest, stored.results()
     own = [resolve(learner) for learner in learners]
     given = _matched(own, manifest.algorithms)
+    cases = manifest.cases()
 
     def compare(place: Place, algorithm: Algorithm | None, count: int, shown: bool) -> Comparison:
         result = results[place]
         if not isinstance(result, Result):
             return Comparison(result.environment, result.label, (), None, result.reason)
-        model: Model | None = result.mdp
-        if model is None and (source := manifest.environments[place[0]].source) is not None:
-            model = build("environment", source, ENVIRONMENTS)
+        model = result.mdp or named_model(manifest.environments[place[0]])
         if model is None or algorithm is None:
             return Comparison(result.environment, result.label, (), None)
         settings: dict[str, Any] = result.settings.model_dump() | {"jobs": jobs}
         [case] = plan({result.label: algorithm}, {result.environment: model}, **settings)
-        return _compare(result, case, count, manifest.runs, shown)
+        return _compare(result, case, count, cases[place].runs, shown)
 
     for place, result in results.items():
         entry = manifest.algorithms[column := place[1]]
@@ -104,7 +102,11 @@ def rerun(
 
 def _matched(given: Sequence[Algorithm], entries: Sequence[AlgorithmEntry]) -> dict[int, Algorithm]:
     """By name, as a fingerprint changes with Python's version; by both if a name is shared."""
-    own = {column: entry for column, entry in enumerate(entries) if entry.fingerprint}
+    own = {
+        column: entry
+        for column, entry in enumerate(entries)
+        if entry.fingerprint and not entry.earlier
+    }
     found = {}
     for algorithm in given:
         require_known("learner", str(algorithm), sorted({entry.text for entry in own.values()}))

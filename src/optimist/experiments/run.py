@@ -13,12 +13,16 @@ from numpy.typing import ArrayLike
 
 from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike
+from optimist.experiments import tuning
 from optimist.experiments.engines import play_here, require_memory_for
 from optimist.experiments.plan import EnvironmentLike, Ranges, Several, plan
+from optimist.experiments.tuning import Metric
+from optimist.names import sweep
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import FailedRunsError, Results
 from optimist.reward_ranges import range_advice
 from optimist.settings import Engine
+from optimist_core.errors import InputError, PlanningError
 
 
 def run(
@@ -53,6 +57,9 @@ def run(
     """
     settings = horizon, runs, seed, delta, engine, jobs, progress
     named: dict[str, Any] = {"out": out, "executor": executor, "certify": certify, "trace": trace}
+    for name in (algorithm, mdp):
+        if len(sweep(name)) > 1:
+            raise InputError(f"run gives one result; for the sweep {name!r} use experiment")
     return experiment([algorithm], [mdp], *settings, reward_range=reward_range, **named)[0]
 
 
@@ -72,15 +79,21 @@ def experiment(
     certify: bool = False,
     reward_range: Ranges = None,
     trace: str | os.PathLike[str] | None = None,
+    tune: Metric | None = None,
 ) -> Results:
     """`run` every algorithm on every environment.
 
     Each is a list, or a dictionary whose keys are labels. `horizon` may be a dictionary with one
     horizon for each environment's label, and `reward_range` one with a range for some labels.
     A `trace` needs one algorithm on one environment.
+
+    A name such as ``"egreedy:epsilon=0.01|0.1"`` stands for one name for each value. `tune` keeps
+    the setting of each algorithm with the least mean "regret" or "pseudo_regret" on each
+    environment. It chooses by runs of the seed `seed` + 1, and reports those of `seed`.
     """
     shared = {"runs": runs, "seed": seed, "delta": delta, "engine": engine, "jobs": jobs}
     cases = plan(algorithms, environments, horizon, reward_range, **shared)
+    trials = [] if tune is None else tuning.trials(cases, tune)
     if certify:
         from optimist.experiments.certificates import certify_runs, require_certifiable
 
@@ -94,6 +107,8 @@ def experiment(
     for environment, mdp in {case.environment: case.job.mdp for case in cases}.items():
         if advice := range_advice(mdp):  # before the work, which a bad range may waste
             logging.getLogger(__name__).warning("%s: %s", environment, advice)
+    if tune is not None:
+        cases = tuning.best(cases, _play_trials(trials, progress, out, executor), tune)
     gathered = {case: case.blank(case.settings.runs) for case in cases}
     try:
         _gather(gathered, progress, out, executor)
@@ -107,6 +122,24 @@ def experiment(
         write_trace(cases[0], Path(trace))
     shortfalls = {c: certify_runs(c, gathered[c], progress) if certify else None for c in cases}
     return Results([_result(case, gathered[case], shortfalls[case]) for case in cases])
+
+
+def _play_trials(
+    trials: list[Case],
+    progress: bool,
+    out: str | os.PathLike[str] | None,
+    executor: Executor | str | None,
+) -> dict[Case, Batch]:
+    from optimist.storage.writing import TUNING, require_usable
+
+    if out is not None:
+        require_usable(Path(out))
+    gathered = {case: case.blank(case.settings.runs) for case in trials}
+    try:
+        _gather(gathered, progress, None if out is None else Path(out, TUNING), executor)
+    except FailedRunsError as error:
+        raise PlanningError(f"no setting was chosen, as tuning runs failed: {error}") from None
+    return gathered
 
 
 def _gather(
@@ -130,7 +163,7 @@ def _gather(
         wanted = {case: left for case, whole in gathered.items() if (left := whole.missing())}
         for case, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:
-                folder.save(case.place, batch)
+                folder.save(case, batch)
             gathered[case].fill(batch)
 
 

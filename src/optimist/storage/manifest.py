@@ -2,19 +2,18 @@
 
 import hashlib
 import inspect
-import itertools
 import json
 import math
 import platform
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from optimist.cases import Case
-from optimist.names import require_label
+from optimist.names import printable, require_label
 from optimist.settings import Engine, Settings
 from optimist.storage.fingerprints import Reach, fingerprint
 from optimist.versions import SOURCES, installed_versions
@@ -22,7 +21,8 @@ from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.mdp import MDP
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+SHARED_SETTINGS = ("seed", "delta", "engine")
 CLASS_CONSTANTS = ("tie_tolerance", "growth")
 OUTCOMES = ("state", "action", "next_state", "probability", "reward")
 MODEL_ARRAYS = ("shape", "start", "reward_range", *OUTCOMES)
@@ -31,6 +31,8 @@ MODEL_TYPES = {name: "<f8" if name in FLOAT_ARRAYS else "<i8" for name in MODEL_
 
 Place = tuple[int, int]
 Plain = bool | int | float | str | None
+Text = Annotated[str, AfterValidator(printable)]
+Values = dict[Text, bool | int | float | Text | None]
 Label = Annotated[str, AfterValidator(require_label)]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Size = Annotated[int, Field(ge=1)]
@@ -40,157 +42,136 @@ class Entry(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
+class Code(Entry):
+    """Digests of the code that is known to give every stored run of an algorithm or a model."""
+
+    optimist: Digest
+    direct: Digest
+    whole: Digest
+    """Also covers the modules that the code imports."""
+
+    def plainly_differs_from(self, other: "Code | None") -> bool:
+        """Direct digests can be compared only if the same optimist and Python made them."""
+        return other is not None and self.optimist == other.optimist and self.direct != other.direct
+
+
 class AlgorithmEntry(Entry):
     label: Label
     text: Label
-    name: str
-    summary: str
-    options: dict[str, Plain]
-    constants: dict[str, Plain]
+    name: Text
+    summary: Text
+    options: Values
+    constants: Values
     fingerprint: Digest | None
     """Of the user's code or data. Without one, `name` and `options` rebuild the algorithm."""
+    version: Text
+    """Of optimist."""
+    code: Code | None = None
+    earlier: bool = False
+    """Its label has passed to an edit of its code."""
 
 
 class CaseEntry(Entry):
     shape: tuple[Size, Size]
     caveats: tuple[Label, ...]
+    runs: Size
+    """The most that have been asked for."""
 
 
 class EnvironmentEntry(Entry):
     label: Label
-    source: str | None
+    source: Text | None
     continuous: bool
     model_hash: Digest
     optimal_gain: float
     horizon: int
     times: list[Size] = Field(min_length=1)
-    cells: list[CaseEntry]
-    """One for each algorithm."""
-
-
-class Digests(Entry):
-    direct: Digest
-    whole: Digest
-    """Also covers the modules that the code imports."""
-
-
-class Code(Entry):
-    """The code that is known to give every run in the folder."""
-
-    optimist: Digest
-    algorithms: list[Digests]
-    environments: list[Digests]
-
-    def of(self, place: Place) -> list[Digests]:
-        row, column = place
-        return self.environments[row : row + 1] + self.algorithms[column : column + 1]
+    cells: list[CaseEntry | None]
+    """One for each algorithm, or None if it was never asked for on this environment."""
+    code: Code | None = None
+    """Only a continuous model has any."""
 
 
 class Manifest(Entry):
     format: Literal["optimist-results"] = "optimist-results"
     format_version: int = FORMAT_VERSION
-    versions: dict[str, str]
-    python: str
+    versions: dict[Text, Text]
+    python: Text
     runs: int
-    """The most that have been asked for."""
+    """The most that have been asked for in any case."""
     seed: int
     delta: float
     engine: Engine
     algorithms: list[AlgorithmEntry] = Field(min_length=1)
     environments: list[EnvironmentEntry] = Field(min_length=1)
-    code: Code | None = None
 
-    def places(self) -> list[Place]:
-        rows, columns = len(self.environments), len(self.algorithms)
-        return [(row, column) for row in range(rows) for column in range(columns)]
-
-    def sizes(self) -> list[tuple[int, int]]:
-        """The numbers of checkpoints and of state-action pairs in each case."""
-        return [(len(e.times), math.prod(c.shape)) for e in self.environments for c in e.cells]
-
-    def settings(self, row: int, runs: int) -> Settings:
-        shared = self.model_dump(include={"seed", "delta", "engine"})
-        return Settings(horizon=self.environments[row].horizon, runs=runs, jobs=None, **shared)
-
-    def identity(self, place: Place) -> dict[str, object]:
-        """What a case's numbers depend on. Labels and paths are no part of it."""
-        environment, algorithm = self.environments[place[0]], self.algorithms[place[1]]
+    def cases(self) -> dict[Place, CaseEntry]:
         return {
-            "seed": self.seed,
-            "delta": self.delta,
-            "engine": self.engine,
-            "model hash": environment.model_hash,
-            "horizon": environment.horizon,
-            "checkpoints": environment.times,
-            "algorithm": algorithm.text,
-            "code fingerprint": algorithm.fingerprint,
+            (row, column): cell
+            for row, environment in enumerate(self.environments)
+            for column, cell in enumerate(environment.cells)
+            if cell is not None
         }
 
+    def sizes(self, places: Iterable[Place]) -> list[tuple[int, int, int]]:
+        """The numbers of runs, of checkpoints and of state-action pairs in those cases."""
+        cases, rows = self.cases(), self.environments
+        return [(cases[p].runs, len(rows[p[0]].times), math.prod(cases[p].shape)) for p in places]
+
+    def settings(self, row: int, runs: int) -> Settings:
+        shared = self.model_dump(include=set(SHARED_SETTINGS))
+        return Settings(horizon=self.environments[row].horizon, runs=runs, jobs=None, **shared)
+
     def key(self, place: Place) -> str:
-        return hashlib.sha256(json.dumps(list(self.identity(place).values())).encode()).hexdigest()
+        """Of what a case's numbers depend on. Labels and paths are no part of it."""
+        environment, algorithm = self.environments[place[0]], self.algorithms[place[1]]
+        identity = [
+            *(self.seed, self.delta, self.engine),
+            *(environment.model_hash, environment.horizon, environment.times),
+            *(algorithm.text, algorithm.fingerprint),
+        ]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
-    def difference_from(self, stored: "Manifest") -> str | None:
-        """The first setting that makes `stored` another experiment."""
-        for kind in ("algorithms", "environments"):
-            mine, theirs = ([entry.label for entry in getattr(m, kind)] for m in (self, stored))
-            if len(mine) != len(theirs):
-                return f"the {kind} {theirs}, not {mine}"
-        for place in self.places():
-            asked, found = self._settings_of(place), stored._settings_of(place)
-            for what in asked:
-                if asked[what] != found[what]:
-                    return f"{what} {found[what]}, not {asked[what]}"
-        return None
+    def code_at(self, place: Place) -> tuple[Code | None, Code | None]:
+        return self.environments[place[0]].code, self.algorithms[place[1]].code
 
-    def _settings_of(self, place: Place) -> dict[str, object]:
-        """Without the digests of code, which can change while the numbers stay."""
-        settings = self.identity(place) | {"code fingerprint": None}
-        if self.environments[place[0]].continuous:
-            settings["model hash"] = "of a continuous model"
-        return settings | {"states and actions": self.environments[place[0]].cells[place[1]].shape}
 
-    def code_at(self, place: Place) -> object:
-        """Equal in two manifests only if the same code is known to give that case."""
-        return self.code and (self.code.optimist, self.code.of(place))
-
-    def plain_edit_of(self, stored: "Manifest", place: Place) -> str | None:
-        """Direct digests can be compared only if the same optimist and Python made them."""
-        if self.code and stored.code and self.code.optimist == stored.code.optimist:
-            for asked, found in zip(self.code.of(place), stored.code.of(place), strict=False):
-                if asked.direct != found.direct:
-                    return f"code fingerprint {found.direct[:12]}, not {asked.direct[:12]}"
-        return None
-
-    def with_code_of(self, asked: "Manifest") -> "Manifest":
-        """Once `asked` has given the stored runs. The archives' keys and the labels stay."""
-        new = self.model_copy(deep=True, update={"code": asked.code})
-        new.versions["optimist"] = asked.versions["optimist"]
-        for algorithm, now in zip(new.algorithms, asked.algorithms, strict=True):
-            algorithm.options, algorithm.constants = now.options, now.constants
-            algorithm.summary = now.summary
-        for environment, today in zip(new.environments, asked.environments, strict=True):
-            environment.cells, environment.optimal_gain = today.cells, today.optimal_gain
-        return new
+def from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its digests of code are dropped: they are of an older optimist, so they could never match."""
+    for algorithm in content["algorithms"]:
+        algorithm["version"] = content["versions"]["optimist"]
+    for environment in content["environments"]:
+        for cell in environment["cells"]:
+            cell["runs"] = content["runs"]
+    return content
 
 
 def describe(cases: Sequence[Case]) -> tuple[Manifest, dict[str, str | None]]:
-    """Also gives the digest of each module that the user's code can import."""
-    rows = [list(row) for _, row in itertools.groupby(cases, lambda case: case.place[0])]
-    algorithms = [Reach([code_of(case.job.algorithm), _constants(case)]) for case in rows[0]]
-    environments = [Reach(dict(row[0].job.continuum or {})) for row in rows]
+    """Also gives the digest of each module that the user's code can import.
+
+    The cases' places should leave no row and no column empty.
+    """
+    rows, columns = ({case.place[axis]: case for case in cases} for axis in (0, 1))
+    files: dict[str, str | None] = {}
+    ours = fingerprint([SOURCES, sys.version_info[:2]])
+
+    def code(value: object) -> Code:
+        reach = Reach(value)
+        files.update(reach.files)
+        return Code(optimist=ours, direct=reach.direct, whole=reach.whole)
+
     manifest = Manifest(
         versions=installed_versions(),
         python=platform.python_version(),
-        **cases[0].settings.model_dump(include={"runs", "seed", "delta", "engine"}),
-        algorithms=[_algorithm(case) for case in rows[0]],
-        environments=[_environment(row) for row in rows],
-        code=Code(
-            optimist=fingerprint([SOURCES, sys.version_info[:2]]),
-            algorithms=[Digests(direct=one.direct, whole=one.whole) for one in algorithms],
-            environments=[Digests(direct=one.direct, whole=one.whole) for one in environments],
-        ),
+        **cases[0].settings.model_dump(include={"runs", *SHARED_SETTINGS}),
+        algorithms=[_algorithm(columns[column], code) for column in sorted(columns)],
+        environments=[_environment(rows[row], len(columns), code) for row in sorted(rows)],
     )
-    return manifest, {m: d for one in algorithms + environments for m, d in one.files.items()}
+    for case in cases:
+        manifest.environments[case.place[0]].cells[case.place[1]] = CaseEntry(
+            shape=case.job.mdp.available.shape, caveats=case.caveats, runs=case.settings.runs
+        )
+    return manifest, files
 
 
 def _constants(case: Case) -> dict[str, Plain]:
@@ -199,7 +180,7 @@ def _constants(case: Case) -> dict[str, Plain]:
     return constants | (case.job.task.rules._asdict() if algorithm.episodic else {})
 
 
-def _algorithm(case: Case) -> AlgorithmEntry:
+def _algorithm(case: Case, code: Callable[[object], Code]) -> AlgorithmEntry:
     algorithm = case.job.algorithm
     options = {option: value for option, value in algorithm if isinstance(value, Plain)}
     rebuildable = type(algorithm) is ALGORITHMS.get(algorithm.name) and options == dict(algorithm)
@@ -211,6 +192,8 @@ def _algorithm(case: Case) -> AlgorithmEntry:
         options=options,
         constants=_constants(case),
         fingerprint=None if rebuildable else fingerprint_of(algorithm),
+        version=installed_versions()["optimist"],
+        code=code([code_of(algorithm), _constants(case)]),
     )
 
 
@@ -223,18 +206,19 @@ def code_of(algorithm: Algorithm) -> list[object]:
     return [type(algorithm), dict(algorithm)]
 
 
-def _environment(row: Sequence[Case]) -> EnvironmentEntry:
-    first, job = row[0], row[0].job
+def _environment(case: Case, columns: int, code: Callable[[object], Code]) -> EnvironmentEntry:
+    job = case.job
     digest = fingerprint(dict(job.continuum)) if job.continuum else model_hash(as_arrays(job.mdp))
     return EnvironmentEntry(
-        label=first.environment,
-        source=first.source,
+        label=case.environment,
+        source=case.source,
         continuous=job.continuum is not None,
         model_hash=digest,
-        optimal_gain=first.optimal_gain,
-        horizon=first.settings.horizon,
+        optimal_gain=case.optimal_gain,
+        horizon=case.settings.horizon,
         times=job.times.tolist(),
-        cells=[CaseEntry(shape=case.job.mdp.available.shape, caveats=case.caveats) for case in row],
+        cells=[None] * columns,
+        code=code(dict(job.continuum)) if job.continuum else None,
     )
 
 

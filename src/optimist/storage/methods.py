@@ -60,7 +60,7 @@ def _algorithm(entry: AlgorithmEntry, shared: Mapping[str, object]) -> str:
 
 
 def _environment(entry: EnvironmentEntry) -> str:
-    states, actions = entry.cells[0].shape
+    states, actions = next(filter(None, entry.cells)).shape
     details = [
         entry.source if entry.source != entry.label else "",
         "states in [0, 1]" if entry.continuous else counted(states, "state"),
@@ -72,7 +72,10 @@ def _environment(entry: EnvironmentEntry) -> str:
 
 
 def _runs(manifest: Manifest, results: Sequence[Result]) -> str:
-    finished, asked = sum(len(r.regret) for r in results), manifest.runs * len(manifest.places())
+    finished, asked = (
+        sum(len(r.regret) for r in results),
+        sum(c.runs for c in manifest.cases().values()),
+    )
     count = counted(manifest.runs, "independent run")
     sentence = (
         f"Each algorithm had {count} on each environment. Run i, counted from 0, drew from NumPy's "

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from optimist.cases import Batch, blank, bytes_per_run
-from optimist.names import counted
+from optimist.names import counted, printable
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import Results
 from optimist.settings import MAX_RESULT_NUMBERS, require_at_most, require_room
@@ -22,15 +22,20 @@ from optimist.storage.manifest import (
     FORMAT_VERSION,
     OUTCOMES,
     AlgorithmEntry,
+    EnvironmentEntry,
     Manifest,
     Place,
+    from_format_1,
     model_hash,
 )
 from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
+from optimist_core.continuous import ContinuousMDP
+from optimist_core.environments import ENVIRONMENTS
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 from optimist_core.memory import require_memory
+from optimist_core.options import build
 
 MANIFEST = "experiment.json"
 MAX_MANIFEST_BYTES = 10**8
@@ -54,13 +59,16 @@ class Folder:
     def runs_of(self, place: Place) -> Path:
         return self.path / "runs" / f"e{place[0]}-a{place[1]}"
 
+    def archives(self, place: Place) -> list[Path]:
+        return sorted(self.runs_of(place).glob("[0-9]*.npz"))
+
     def model_file(self, row: int) -> Path:
         return self.path / "models" / f"{self.manifest.environments[row].model_hash}.npz"
 
     def fill(self, place: Place, whole: Batch) -> None:
         """Copy a case's stored runs into `whole`."""
         key = self.manifest.key(place)
-        for file in sorted(self.runs_of(place).glob("[0-9]*.npz")):
+        for file in self.archives(place):
             with _reading(file):
                 arrays = _arrays(file)
                 if str(arrays["key"]) != key:
@@ -94,29 +102,54 @@ class Folder:
                 action_labels=range(actions),
             )
 
-    def results(self) -> dict[Place, Result | Missing]:
+    def results(self, earlier: bool = False) -> dict[Place, Result | Missing]:
         """Each case's runs up to its first gap: those that end early are not a fair sample."""
-        each = sum(bytes_per_run(*size) for size in self.manifest.sizes())
-        require_memory(f"the results in {str(self.path)!r}", self.manifest.runs * each)
+        manifest, labels = self.manifest, self._labels()
+        old = [p for p in manifest.cases() if manifest.algorithms[p[1]].earlier]
+        places = sorted(manifest.cases().keys() - old)
+        old = [place for place in old if self.archives(place)]
+        places += old * earlier
+        sizes = manifest.sizes(places)
+        require_room(sizes)
+        needed = sum(runs * bytes_per_run(*size) for runs, *size in sizes)
+        require_memory(f"the results in {str(self.path)!r}", needed)
         model = functools.cache(self.model)
-        found = {place: self._result(place, model) for place in self.manifest.places()}
+        found = {place: self._result(place, labels[place[1]], model) for place in places}
+        for row, column in old:
+            label = manifest.algorithms[column].label
+            if label in labels and (place := (row, labels.index(label))) not in found:
+                reason = "it has been edited since it last ran there"
+                settings = manifest.settings(row, manifest.runs)
+                found[place] = Missing(manifest.environments[row].label, label, settings, reason)
         if all(isinstance(case, Missing) for case in found.values()):
+            lack = next(iter(found.values()), "it lists no case")
             raise InputError(
-                f"{str(self.path)!r} holds no finished run yet that can be shown: {found[0, 0]}"
+                f"{str(self.path)!r} holds no finished run yet that can be shown: {lack}"
             )
-        return found
+        return dict(sorted(found.items()))
 
-    def _result(self, place: Place, model: Callable[[int], MDP | None]) -> Result | Missing:
+    def _labels(self) -> list[str]:
+        """An earlier form of an algorithm is told apart by its number in the folder."""
+        return [
+            f"{entry.label} (earlier, a{column})" if entry.earlier else entry.label
+            for column, entry in enumerate(self.manifest.algorithms)
+        ]
+
+    def _result(
+        self, place: Place, label: str, model: Callable[[int], MDP | None]
+    ) -> Result | Missing:
         manifest, (row, column) = self.manifest, place
         environment, algorithm = manifest.environments[row], manifest.algorithms[column]
-        case, asked = environment.cells[column], manifest.runs
+        case = environment.cells[column]
+        assert case is not None
+        asked = case.runs
         whole = blank(asked, len(environment.times), case.shape)
         self.fill(place, whole)
         missing = whole.missing()
         runs = min(missing, default=asked)
         lack = _unfinished(runs, asked - len(missing) - runs, asked)
         if runs == 0:
-            return Missing(environment.label, algorithm.label, manifest.settings(row, asked), lack)
+            return Missing(environment.label, label, manifest.settings(row, asked), lack)
         shown = whole.rows(slice(runs))
         return Result(
             rebuilt(algorithm) or Recorded(text=algorithm.text),
@@ -126,16 +159,19 @@ class Folder:
             np.array(environment.times),
             **shown.numbers(),
             run_indices=shown.run,
-            label=algorithm.label,
+            label=label,
             environment=environment.label,
             mdp=model(row),
             source=environment.source,
         )
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
-    """The results in a folder. An unfinished folder gives what it has, and says what it lacks."""
-    return Results(list(Folder(folder).results().values()))
+def load(folder: str | os.PathLike[str], earlier: bool = False) -> Results:
+    """The results in a folder. An unfinished folder gives what it has, and says what it lacks.
+
+    `earlier` adds the runs that your own algorithms gave before they were edited.
+    """
+    return Results(list(Folder(folder).results(earlier).values()))
 
 
 def _unfinished(leading: int, later: int, asked: int) -> str:
@@ -157,6 +193,11 @@ def rebuilt(entry: AlgorithmEntry) -> Algorithm | None:
     return None
 
 
+def named_model(entry: EnvironmentEntry) -> ContinuousMDP | None:
+    """A continuous model is not stored, so only its built-in name can rebuild it."""
+    return None if entry.source is None else build("environment", entry.source, ENVIRONMENTS)
+
+
 def _read_manifest(file: Path) -> Manifest:
     if not file.parent.is_dir():
         raise InputError(f"a results folder should exist, got {str(file.parent)!r}")
@@ -165,14 +206,15 @@ def _read_manifest(file: Path) -> Manifest:
     with _reading(file):
         require_at_most("its size in bytes", file.stat().st_size, MAX_MANIFEST_BYTES)
         content = json.loads(file.read_bytes())
-        if (version := content["format_version"]) != FORMAT_VERSION:
-            raise ValueError(f"format version should be {FORMAT_VERSION}, got {version!r}")
-        manifest = Manifest.model_validate(content)
+        if (version := content["format_version"]) not in (1, FORMAT_VERSION):
+            raise ValueError(f"format version should be 1 or {FORMAT_VERSION}, got {version!r}")
+        manifest = Manifest.model_validate(from_format_1(content) if version == 1 else content)
         for row, environment in enumerate(manifest.environments):
             manifest.settings(row, manifest.runs)
             if len(environment.cells) != len(manifest.algorithms):
                 raise ValueError("each environment should have one cell for each algorithm")
-        require_room((manifest.runs, *size) for size in manifest.sizes())
+        for case in manifest.cases().values():
+            require_at_most("the runs of a case", case.runs, manifest.runs)
         return manifest
 
 
@@ -191,8 +233,8 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
+        where = printable(".".join(map(str, first["loc"])))
         raise InputError(f"cannot read {str(file)!r}: {where}: {first['msg']}") from None
     except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
-        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        reason = printable(f"it lacks {error}" if isinstance(error, KeyError) else str(error))
         raise InputError(f"cannot read {str(file)!r}: {reason}{advice}") from None

@@ -177,7 +177,9 @@ def test_a_trace_replaces_only_a_trace_and_only_when_all_went_well(shell):
     assert model.read_text() == table
     shell(f"{line} riverswim --out new --trace new/t.csv")
     first = Path("new/t.csv").read_text()
-    assert "use another folder" in shell(f"{line} model.csv --out new --trace new/t.csv", 2)
+    assert "use another folder" in shell(
+        f"{line} model.csv --seed 1 --out new --trace new/t.csv", 2
+    )
     assert Path("new/t.csv").read_text() == first
     shell(f"{line} model.csv --trace new/t.csv")
     assert Path("new/t.csv").read_text() != first

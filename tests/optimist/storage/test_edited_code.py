@@ -99,6 +99,20 @@ def contents():
     return {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
 
+def assert_starts_afresh(**changes):
+    """The edited code's runs are given and loaded, and the old archives stay as they were."""
+    old, before = load("out")[0].regret, contents()
+    del before[Path("out/experiment.json")]
+    given, fresh = play(**changes), play(**changes, out=None)
+    now, earlier = (
+        load("out", earlier=True)["riverswim", n] for n in ("Mine", "Mine (earlier, a0)")
+    )
+    assert given.regret.tolist() == now.regret.tolist() == fresh.regret.tolist()
+    assert earlier.regret.tolist() == old.tolist()
+    assert len(load("out")) == 1
+    assert before.items() <= contents().items()
+
+
 def without_replay(caplog):
     caplog.clear()
     caplog.set_level("INFO", "optimist")
@@ -108,17 +122,14 @@ def without_replay(caplog):
 
 @pytest.mark.parametrize("runs", [3, 4])
 @pytest.mark.parametrize("place", PLACES)
-def test_an_edit_is_refused_wherever_it_is(place, runs, caplog):
+def test_an_edit_is_noticed_wherever_it_is(place, runs, caplog):
     file = write(place)
     play()
     forget_imports()
     assert without_replay(caplog)
-    before = contents()
     edit(file)
     forget_imports()
-    with pytest.raises(InputError, match=f"{OTHER_RUNS}|code fingerprint"):
-        play(runs=runs)
-    assert contents() == before
+    assert_starts_afresh(runs=runs)
 
 
 def test_an_edit_inside_an_installed_package(monkeypatch):
@@ -127,8 +138,7 @@ def test_an_edit_inside_an_installed_package(monkeypatch):
     play()
     edit(file)
     forget_imports()
-    with pytest.raises(InputError, match=OTHER_RUNS):
-        play()
+    assert_starts_afresh()
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -138,16 +148,14 @@ def test_a_process_that_imported_a_file_before_its_edit(place):
     edit(file)
     play()
     forget_imports()
-    with pytest.raises(InputError, match=f"{OTHER_RUNS}|code fingerprint"):
-        play()
+    assert_starts_afresh()
 
 
 def test_a_variable_that_the_script_sets():
     write("indirect")
     play()
     sys.modules["second"].RATE = 0.75
-    with pytest.raises(InputError, match=OTHER_RUNS):
-        play()
+    assert_starts_afresh()
 
 
 def test_an_edit_just_before_a_late_import():
@@ -169,8 +177,7 @@ def test_an_edit_that_shows_only_in_a_run_that_is_not_asked_for():
     play()
     edit(file)
     forget_imports()
-    with pytest.raises(InputError, match="of run 2 is"):
-        play(runs=1)
+    assert_starts_afresh(runs=1)
 
 
 def test_a_harmless_edit_is_checked_once(assert_same, caplog):
@@ -187,7 +194,7 @@ def test_a_writer_stops_when_other_code_takes_the_folder():
     def meddling(rng):
         if rng.bit_generator.seed_seq.spawn_key[0] == 1:
             file = Path("out/experiment.json")
-            edit(file, json.loads(file.read_bytes())["code"]["optimist"], "0" * 64)
+            edit(file, json.loads(file.read_bytes())["algorithms"][0]["code"]["optimist"], "0" * 64)
         return runpy.run_path("mine.py")["Wanderer"](2, rng)
 
     with pytest.raises(InputError, match="a process with other code"):
@@ -243,12 +250,20 @@ def test_a_released_folder_reruns_resumes_and_extends(name, assert_same, monkeyp
         assert found.regret == pytest.approx(fresh.regret, abs=1e-12)
 
 
-def test_a_released_folder_refuses_an_edited_learner():
+def test_a_released_folder_keeps_an_edited_learner_apart():
     shutil.copytree(RELEASED / "finite", "out")
     file = Path(shutil.copy(RELEASED / "made_with.py", "."))
     edit(file, "self.rng.integers(self.actions)", "0")
-    with pytest.raises(InputError, match=f"{OTHER_RUNS}: for Coin"):
-        experiment(*runpy.run_path(file)["GRIDS"]["finite"], horizon=60, runs=2, out="out")
+    stored = json.loads(Path("out/experiment.json").read_bytes())
+    stored["versions"] = versions.installed_versions()
+    Path("out/experiment.json").write_text(json.dumps(stored))
+    experiment(*runpy.run_path(file)["GRIDS"]["finite"], horizon=60, runs=2, out="out")
+    old, now = (
+        {r.label: r for r in load(path, earlier=True)} for path in (RELEASED / "finite", "out")
+    )
+    assert now["Coin"].visits[:, :, 1].sum() == 0 < old["Coin"].visits[:, :, 1].sum()
+    assert now["Coin (earlier, a1)"].regret.tolist() == old["Coin"].regret.tolist()
+    assert len(now) == len(old) + 1
 
 
 def test_the_manifest_records_the_rules_that_ucrl2b_plans_by():

@@ -84,9 +84,7 @@ def test_saving_loading_resuming_and_extending(assert_same, played):
         ({"delta": 0.1}, "delta 0.05, not 0.1"),
         ({"horizon": 200}, "horizon 100, not 200"),
         ({"engine": "reference"}, "engine fast, not reference"),
-        ({"algorithms": ["ucrl2"]}, "the algorithms"),
-        ({"algorithms": ["ucrl2:radii=laplace", "mine.py:Wanderer"]}, "algorithm ucrl2, not"),
-        ({"algorithms": ["ucrl2", "mine.py:Wanderer:stay=0.4"]}, "algorithm Wanderer, not"),
+        ({"algorithms": {"ucrl2": "ucrl2:radii=laplace"}}, "another algorithm, ucrl2, under"),
         ({"environments": {"riverswim": "riverswim:variant=bourel", "b": "garnet"}}, "model hash"),
     ],
 )
@@ -96,16 +94,6 @@ def test_other_settings_leave_the_folder_alone(change, message):
     with pytest.raises(InputError, match=message):
         grid(out="out", **change)
     assert contents() == before
-
-
-def test_edited_code_is_refused_but_a_comment_is_not():
-    grid(out="out")
-    source = Path("mine.py").read_text()
-    Path("mine.py").write_text(f"# a remark\nother = 1\n{source}")
-    grid(out="out")
-    Path("mine.py").write_text(source.replace("> self.stay", "< self.stay"))
-    with pytest.raises(InputError, match="code fingerprint"):
-        grid(out="out")
 
 
 @pytest.mark.parametrize(
@@ -201,6 +189,11 @@ def test_processes_that_share_a_folder(assert_same):
     assert_same(load("out"), experiment("mine.py:Wanderer", "riverswim", 500, 40))
 
 
+def ask_for_too_much(manifest):
+    for entry in (manifest, *(cell for row in manifest["environments"] for cell in row["cells"])):
+        entry["runs"] = 10**6
+
+
 def rewrite(file, **changes):
     with np.load(file) as archive:
         arrays = dict(archive)
@@ -215,8 +208,8 @@ def rewrite(file, **changes):
         (lambda file: rewrite(file, regret=lambda old: old.astype(object)), "allow_pickle"),
         (lambda file: shutil.copy(min(Path("out/runs/e0-a1").iterdir()), file), "other settings"),
         (lambda _: edit_manifest(lambda m: m.update(seed=1)), "other settings"),
-        (lambda _: edit_manifest(lambda m: m.update(format_version=2)), "should be 1, got 2"),
-        (lambda _: edit_manifest(lambda m: m.update(runs=10**6)), "at most 500,000,000"),
+        (lambda _: edit_manifest(lambda m: m.update(format_version=3)), "1 or 2, got 3"),
+        (lambda _: edit_manifest(ask_for_too_much), "at most 500,000,000"),
         (lambda _: edit_manifest(lambda m: m.pop("delta")), "delta: Field required"),
         (lambda _: rewrite(min(Path("out/models").iterdir()), reward=np.square), "hash"),
         (lambda _: os.remove("out/experiment.json"), "should hold experiment.json"),

@@ -1,0 +1,47 @@
+"""Play a folder's runs again, to learn whether the present code still gives them."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Generator, Mapping, Sequence
+
+import numpy as np
+
+from optimist.cases import Batch, Case
+from optimist.reporting.results import FailedRunsError
+from optimist.storage.manifest import Place
+from optimist.storage.reading import Folder
+
+Play = Callable[[Mapping[Case, Sequence[int]]], Generator[tuple[Case, Batch], None, None]]
+
+TOLERANCE = 1e-11
+"""Per step, as a share of the gain and the regret: the optimal gain is solved afresh."""
+
+
+def first_difference(folder: Folder, cases: Mapping[Place, Case], play: Play) -> str | None:
+    """Every run that is stored at a place is compared with what its case gives now."""
+    entries, stored = folder.manifest.cases(), {}
+    for place, case in cases.items():
+        if entries[place].shape != case.job.mdp.available.shape:
+            return f"for {case}, the states and actions are not {entries[place].shape}"
+        stored[case] = case.blank(entries[place].runs)
+        folder.fill(place, stored[case])
+    held = {case: whole.run[whole.run >= 0].tolist() for case, whole in stored.items()}
+    if not (count := sum(map(len, held.values()))):
+        return None
+    logging.getLogger("optimist").info(
+        f"The code may have changed since {str(folder.path)!r} was written; "
+        f"playing {count:,} of its runs again to compare them."
+    )
+    try:
+        # One run of each case comes first, as most edits show there.
+        for part in (slice(1), slice(1, None)):
+            wanted = {case: runs[part] for case, runs in held.items() if runs[part]}
+            with contextlib.closing(play(wanted)) as played:
+                for case, batch in played:
+                    rates = np.abs(batch.regret / case.job.times).max(axis=1, keepdims=True)
+                    slack = TOLERANCE * (abs(case.optimal_gain) + rates) * case.job.times
+                    if found := batch.difference_from(stored[case], 0, slack):
+                        return f"for {case}, {found}"
+    except FailedRunsError as error:
+        return str(error)
+    return None
