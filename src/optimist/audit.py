@@ -184,6 +184,7 @@ def trace(
     holder: Holder | None = None,
     model: Model | None = None,
     declare: Declared = None,
+    explain: bool = True,
     progress: bool = False,
 ) -> Report:
     """Find the first step that the algorithm could not have taken.
@@ -191,7 +192,8 @@ def trace(
     `steps` is a file's path, or maps state, action, reward and perhaps episode to columns.
     `horizon` is what the learner was told, by default the trace's length. A `model` supplies the
     sizes, the reward range, the available actions, the labels, and a colouring or known rewards.
-    `declare` names deliberate departures, as in "precision=0.01,ends=late".
+    `declare` names deliberate departures, as in "precision=0.01,ends=late". Without `explain`
+    the report has only the verdict, with no cause and no power.
     """
     chosen = as_algorithm(algorithm)
     form, model = declared_form(chosen, declare), None if model is None else make_finite(model)
@@ -206,7 +208,7 @@ def trace(
     taken = replace(taken, task=replace(task, horizon=horizon or len(taken)))
     bar = tqdm(desc="audit", total=len(taken), unit=" steps", unit_scale=True, disable=not progress)
     with bar:
-        return audit_trace(form, taken, progress=lambda done: bar.update(done - bar.n))
+        return audit_trace(form, taken, explain, lambda done: bar.update(done - bar.n))
 
 
 def _shape(

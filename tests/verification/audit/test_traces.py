@@ -83,7 +83,7 @@ def test_rounding_may_lift_the_variance_of_a_fixed_reward_off_zero(dtype):
     ("options", "fit"),
     [
         ({"scale": 0.5}, "scaled by 0.5"),
-        ({"fault": "eager"}, "as soon as"),
+        ({"fault": "no factor S"}, "transition radius scaled by 0.408"),
     ],
 )
 def test_a_departure_is_named(options, fit):

@@ -107,7 +107,7 @@ def _causes(form: Form, test: PullTest, pulls: Pulls) -> tuple[list[str], str | 
     if not unexplained(scale):
         ends = factors.factor_range(lambda other: not unexplained(other), scale)
         lead = f"Your radius is {factors.range_in_words(*ends)} times that of {rule}"
-        lead += f"; {slip.what} would give {scale:.2f}." if slip else "."
+        lead += factors.blame(slip, scale)
         fits.append(str(Form(rule, scale)))
         causes.append(f'{lead} If that is deliberate, declare "reward_scale={scale:.4g}".')
     return fits, causes[0] if causes else None

@@ -1,9 +1,10 @@
 """Why is a trace faulty? Try known slips, deliberate choices and factors, singly and in pairs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,8 @@ PRECISIONS = (0.003, 0.01, 0.03, 0.1)
 DIRECTIONS = ((0, 1), (1, 0), (1, 1))
 """Which of the reward radius and the transition radius share one factor."""
 REFITS = 3
-MOST_FITS = 5
+MOST_FITS = 4
+FAR_BEHIND = 10
 
 
 class Guess(NamedTuple):
@@ -50,15 +52,17 @@ def find_causes(
     if episodes is None:
         return [], "Your episodes end by none of the rules that were tried."
     inquiry = Inquiry(rule, Sample(history, episodes), given, exact)
-    for guesses in (inquiry.singles, inquiry.pairs, inquiry.other_algorithms, inquiry.imprecise):
-        found = [fit for guess in guesses() if (fit := inquiry.confirmed(guess))]
-        if found:
-            found.sort(key=inquiry.score)
-            fits = list(dict.fromkeys(str(guess.form) for guess in found))[:MOST_FITS]
-            allows = inquiry.sample.allows if exact else inquiry.explains
-            return fits, describe(declared, found[0].form, found[0].slip, allows)
-    closest = min(inquiry.fitted, key=inquiry.score).form
-    return [], f"No cause that was tried explains every step. The closest is {closest}."
+    found = inquiry.fits(inquiry.singles())
+    if not found or inquiry.sample.is_surprised(found[0].form):
+        found = inquiry.fits(inquiry.pairs(), found)
+    found = found or inquiry.fits(inquiry.other_algorithms())
+    if not found:
+        closest = min(inquiry.fitted, key=inquiry.score).form
+        doubt = "No cause that was tried explains every step."
+        return [], f"{doubt} The closest is {closest}."
+    fits = list(dict.fromkeys(str(guess.form) for guess in found))
+    allows = inquiry.sample.allows if exact else inquiry.explains
+    return fits, describe(declared, found[0].form, found[0].slip, allows)
 
 
 def _episode_rule(
@@ -96,6 +100,8 @@ class Inquiry:
             yield from (Guess(form, NAMED) for form in other_rules(self.rule))
 
     def pairs(self) -> Iterator[Guess]:
+        """A loose precision excuses much, so even alone it has to compete with the pairs."""
+        lines = list(self.fitted)
         for first in self._choices(Guess(self.rule)):
             yield from self._one_more(first)
             yield from self._lines(first)
@@ -105,7 +111,11 @@ class Inquiry:
                 yield self._slipped(Guess(self.rule, NAMED), both)
         for base in _cut_and_uncut(self.rule):
             yield self._fit(partial(self._best_pair, base), 2 * FITTED)
-        yield from self._least_precision(Guess(self.rule))
+        likeliest = sorted([*self._one_more(Guess(self.rule)), *lines], key=self.score)
+        for guess in [Guess(self.rule), *likeliest[:3]]:
+            for precision in (loose for loose in PRECISIONS if loose > guess.form.precision):
+                loosened = replace(guess.form, precision=precision)
+                yield Guess(loosened, guess.cost + NAMED, guess.slip)
 
     def other_algorithms(self) -> Iterator[Guess]:
         """Those that need no further input. Each has to be compiled, so they come late."""
@@ -115,20 +125,32 @@ class Inquiry:
                 told = other.model_copy(update=ours.model_dump(include={"known_rewards"}))
                 yield Guess(replace(self.rule, algorithm=told), NAMED)
 
-    def imprecise(self) -> Iterator[Guess]:
-        """A loose precision excuses much, so it is paired with other causes last."""
-        likeliest = sorted([*self._one_more(Guess(self.rule)), *self.fitted], key=self.score)
-        for guess in likeliest[:MOST_FITS]:
-            yield from self._least_precision(guess._replace(refit=None))
-
     def score(self, guess: Guess) -> float:
-        return guess.cost + self.sample.misfit(guess.form)
+        """Lower is likelier."""
+        return guess.cost + min(map(self.sample.misfit, self._screened(guess.form)))
+
+    def fits(self, guesses: Iterable[Guess], known: Sequence[Guess] = ()) -> list[Guess]:
+        """Those that explain the trace and are not far less likely than the best that does."""
+        found: list[tuple[float, Guess]] = []
+        scored = [(self.score(guess), guess) for guess in [*known, *guesses]]
+        for score, guess in sorted(scored, key=itemgetter(0)):
+            if found and (score > found[0][0] + FAR_BEHIND or len(found) == MOST_FITS):
+                break
+            if fit := guess if guess in known else self.confirmed(guess):
+                found.append((score, fit))
+        return [guess for _, guess in found]
+
+    def _screened(self, form: Form) -> list[Form]:
+        """The published forms that differ in late episodes."""
+        forms = published_forms(replace(form, rewards="cut"))
+        return [one for one in forms if one.ends == form.ends and one.rewards in ("cut", "uncut")]
 
     def confirmed(self, guess: Guess) -> Guess | None:
         """The guess, in a published form that explains the whole trace."""
         for _ in range(REFITS):
             self._failed_at = None
-            for form in published_forms(replace(guess.form, rewards="cut")):
+            forms = published_forms(replace(guess.form, rewards="cut"))
+            for form in sorted(forms, key=lambda one: round(self.sample.misfit(one))):
                 if (not self.exact or self.sample.allows(form)) and self.explains(form):
                     return guess._replace(form=form)
             if not (guess.refit and self._failed_at and self.sample.add(self._failed_at - 1)):
@@ -158,13 +180,6 @@ class Inquiry:
 
     def _slipped(self, guess: Guess, slip: Slip) -> Guess:
         return Guess(guess.form.scaled(slip.rewards, slip.transitions), guess.cost + NAMED, slip)
-
-    def _least_precision(self, guess: Guess) -> Iterator[Guess]:
-        for precision in (loose for loose in PRECISIONS if loose > guess.form.precision):
-            form = replace(guess.form, precision=precision)
-            if fit := self.confirmed(guess._replace(form=form, cost=guess.cost + NAMED)):
-                yield fit
-                return
 
     def _lines(self, guess: Guess) -> Iterator[Guess]:
         for direction in DIRECTIONS:

@@ -35,6 +35,11 @@ def l1_slips(states: int) -> list[Slip]:
     ]
 
 
+def blame(slip: Slip | None, factor: float) -> str:
+    """The end of a sentence on a range of factors."""
+    return f"; {slip.what} would give {factor:.2f}." if slip else "."
+
+
 def best_factor(loss: Callable[[float], float]) -> float:
     """Search a geometric grid, and then ever finer ones around its best point."""
     grid = np.geomspace(LEAST, GREATEST, 23)

@@ -33,7 +33,7 @@ class Choices(Options):
     transition_scale: Factor = 1
     delta: Literal["fixed", "1/sqrt(t)"] = "fixed"
     precision: Annotated[float, Field(ge=0, le=1)] = 0
-    ends: Ends = "usual"
+    ends: Literal["usual", "late"] = "usual"
     estimates: Literal["fresh", "stale"] = "fresh"
 
 
@@ -90,6 +90,8 @@ def declared_form(algorithm: Algorithm, declared: str | Mapping[str, object] | N
 def published_forms(form: Form) -> list[Form]:
     """Every way in which a faithful implementation may play `form`, starting with ours."""
     forms = [form, *printed_otherwise(form.algorithm, form)]
+    if form.ends == "usual":  # as the UCRL3 paper defines the start of an episode
+        forms += [replace(one, ends="early") for one in forms if one.ends == "usual"]
     if form.algorithm.has_sets and not getattr(form.algorithm, "known_rewards", False):
         uncut: tuple[Rewards, ...] = ("uncut", "uncut once visited")
         forms += [replace(one, rewards=rewards) for rewards in uncut for one in forms]

@@ -1,5 +1,6 @@
 """How well a form explains some telling episodes. This ranks causes, and never accuses."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,6 +17,9 @@ from optimist_verification.audit.traces.search import EpisodeSearch
 EPISODES = 48
 NEAR_TIE = 0.05
 """The gap, as a share of the precision, at which an action is half as likely as the best."""
+BLUNDER = 0.01
+"""The weight of a much worse action. It keeps a few of them from outweighing all the rest."""
+SURPRISE = 1
 SWEEPS = 300
 
 
@@ -31,7 +35,6 @@ class Snapshot(NamedTuple):
     ranking: Any
     mean: Floats
     bonus: Floats
-    near_tie: float
     values: Floats
 
 
@@ -70,6 +73,7 @@ class Sample:
         places = np.maximum(places, np.arange(EPISODES))[: len(telling)]
         self.episodes = [episodes[latest_first[place]] for place in places]
         self._snapshots: dict[Form, list[Snapshot]] = {}
+        self._allowed: dict[Form, bool] = {}
 
     def add(self, step: int) -> bool:
         """Take in the episode that holds `step`. False if it is there already."""
@@ -77,9 +81,17 @@ class Sample:
         if is_new := all(one.start != episode.start for one in self.episodes):
             self.episodes.insert(0, episode)
             self._snapshots.clear()
+            self._allowed.clear()
         return is_new
 
     def allows(self, form: Form) -> bool:
+        """Whether the audit's own tests refute none of these episodes."""
+        form = replace(form, ends="usual")
+        if form not in self._allowed:
+            self._allowed[form] = self._allows(form)
+        return self._allowed[form]
+
+    def _allows(self, form: Form) -> bool:
         search = EpisodeSearch(form, self.history)
         for previous, start, pairs in self.episodes:
             problem = search.reconstruction.problem_at(start, previous)
@@ -92,22 +104,34 @@ class Sample:
 
         Tied actions share their chance, so radii that make all actions tie explain nothing.
         """
-        available, total = self.history.trace.task.available, 0.0
-        cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
-        for episode, held in zip(self.episodes, self._snapshots_of(form), strict=True):
-            rewards = np.minimum(cap, held.mean + form.reward_scale * held.bonus)
-            transitions = scaled(held.transitions, held.statistics, form.transition_scale)
-            sets = TransitionSets.exact(transitions, held.statistics, held.ranking)
-            sweep = sets.iterate(rewards, held.values, Goal(held.near_tie / 2, max_sweeps=SWEEPS))
-            held.values[:], scores = sweep.values, sweep.scores.reshape(available.shape)
-            weights = 1 / (1 + ((scores.max(axis=1, keepdims=True) - scores) / held.near_tie) ** 2)
-            total -= np.log((weights / weights.sum(axis=1, keepdims=True))[episode.pairs]).sum()
+        total = 0.0
+        for played, gaps in self._gaps(form):
+            weights = 1 / (1 + gaps**2) + BLUNDER / (1 + gaps) ** 0.25
+            total -= np.log((weights / weights.sum(axis=1, keepdims=True))[played]).sum()
             if total > enough:
                 return np.inf
         return total
 
+    def is_surprised(self, form: Form) -> bool:
+        """Whether some action falls clearly short of the best, if perhaps within the precision."""
+        return any(gaps[played].max() > SURPRISE for played, gaps in self._gaps(form))
+
+    def _gaps(self, form: Form) -> Iterator[tuple[Flags, Floats]]:
+        """For each episode the pairs played, and each pair's loss in units of a near tie."""
+        cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
+        for episode, held in zip(self.episodes, self._snapshots_of(form), strict=True):
+            near_tie = NEAR_TIE * max(form.precision, (episode.start + 1) ** -0.5)
+            rewards = np.minimum(cap, held.mean + form.reward_scale * held.bonus)
+            transitions = scaled(held.transitions, held.statistics, form.transition_scale)
+            sets = TransitionSets.exact(transitions, held.statistics, held.ranking)
+            sweep = sets.iterate(rewards, held.values, Goal(near_tie / 2, max_sweeps=SWEEPS))
+            held.values[:], scores = sweep.values, sweep.scores.reshape(episode.pairs.shape)
+            yield episode.pairs, (scores.max(axis=1, keepdims=True) - scores) / near_tie
+
     def _snapshots_of(self, form: Form) -> list[Snapshot]:
-        form = replace(form, reward_scale=1, transition_scale=1, precision=0, rewards="cut")
+        form = Form(
+            form.algorithm, 1, 1, form.delta, 0, "usual", form.estimates, "cut", form.delta_factor
+        )
         if form not in self._snapshots:
             reconstruction = Reconstruction(form, self.history)
             self._snapshots[form] = [_snapshot(reconstruction, one) for one in self.episodes]
@@ -121,6 +145,5 @@ def _snapshot(reconstruction: Reconstruction, episode: Played) -> Snapshot:
         *deepcopy((learner.models.transitions, learner.statistics, learner.plan.ranking)),
         np.where(task.available.ravel(), mean, -np.inf),
         bonus,
-        NEAR_TIE / np.sqrt(episode.start + 1),
         np.zeros(task.states),
     )

@@ -187,7 +187,7 @@ class Reconstruction:
         if form.rewards != "uncut":
             unvisited, ours = statistics.visits == 0, models.reward_centre + models.reward_radius
             high = np.where(unvisited, np.minimum(cap, ours), high)
-            low = np.where(unvisited, np.minimum(low, high) if form.reward_scale < 1 else high, low)
+            low = np.where(unvisited, np.minimum(low, high), low)
         available = self.task.available.ravel()
         return np.where(available, low, -np.inf), np.where(available, high, -np.inf)
 

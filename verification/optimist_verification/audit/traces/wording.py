@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from optimist_verification.audit.traces.factors import Slip, factor_range, range_in_words
-from optimist_verification.audit.traces.forms import Form
+from optimist_verification.audit.traces.factors import Slip, blame, factor_range, range_in_words
+from optimist_verification.audit.traces.forms import Form, published_forms
 
 SENTENCES: dict[object, str] = {
     "late": "Your episodes end one play late, as a test with ≤ in place of < would make them.",
-    "early": (
-        "Your episodes end as soon as a count has doubled, without waiting until that pair is "
-        "due to be played again."
-    ),
     "1/sqrt(t)": "Your radii use delta = 1/√t in place of a fixed delta.",
     "stale": (
         "Your planner uses new radii around the previous episode's estimates; update the "
@@ -22,10 +18,11 @@ SENTENCES: dict[object, str] = {
 
 def describe(declared: Form, fit: Form, slip: Slip | None, allows: Callable[[Form], bool]) -> str:
     sentences, choices = [], {}
-    if fit.algorithm != declared.algorithm:
+    published = published_forms(declared)
+    if all(fit.algorithm != form.algorithm for form in published):
         sentences.append(f"Your learner plays {fit.algorithm}, not {declared.algorithm}.")
     for name in ("reward_scale", "transition_scale", "ends", "delta", "estimates", "precision"):
-        if getattr(fit, name) != getattr(declared, name):
+        if all(getattr(fit, name) != getattr(form, name) for form in published):
             choices[name] = getattr(fit, name)
     if choices.keys() & {"reward_scale", "transition_scale"}:
         sentences += _radii(declared, fit, slip, allows)
@@ -44,6 +41,12 @@ def _radii(
     declared: Form, fit: Form, slip: Slip | None, allows: Callable[[Form], bool]
 ) -> list[str]:
     """The range of each factor with the other one held, starting with one that has changed."""
+    if fit.reward_scale == fit.transition_scale:
+        ends = factor_range(
+            lambda x: allows(replace(fit, reward_scale=x, transition_scale=x)), fit.reward_scale
+        )
+        lead = f"Both of your radii are {range_in_words(*ends)} times those of {fit.algorithm}"
+        return [lead + blame(slip, fit.reward_scale)]
     rewards = factor_range(lambda x: allows(replace(fit, reward_scale=x)), fit.reward_scale)
     moves = factor_range(lambda x: allows(replace(fit, transition_scale=x)), fit.transition_scale)
     parts = [("transition", moves, fit.transition_scale), ("reward", rewards, fit.reward_scale)]
@@ -51,7 +54,7 @@ def _radii(
         parts.reverse()
     (kind, ends, factor), (other, other_ends, _) = parts
     lead = f"Your {kind} radius is {range_in_words(*ends)} times that of {fit.algorithm}"
-    lead += f"; {slip.what} would give {factor:.2f}." if slip else "."
+    lead += blame(slip, factor)
     return [
         lead,
         f"The {other} radius is then {range_in_words(*other_ends)} times the published one.",
