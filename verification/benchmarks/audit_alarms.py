@@ -15,7 +15,7 @@ import pandas as pd
 from tabulate import tabulate
 from verification.benchmarks import paper_subjects as papers
 
-from optimist import audit
+from optimist import PlanningError, audit
 
 
 class Run(NamedTuple):
@@ -87,17 +87,21 @@ def verdict(algorithm: str, play: Callable[[np.random.Generator], Run], seed: in
         return "no trace"
     columns = dict(zip(("state", "action", "reward", "episode"), run.rows.T, strict=False))
     table = pd.DataFrame(columns).astype({name: int for name in columns if name != "reward"})
-    report = audit.trace(table, algorithm, run.states, run.actions, delta=run.delta)
-    if report.findings:
+    try:
+        report = audit.trace(table, algorithm, run.states, run.actions, delta=run.delta)
+        outcome, text = str(report.verdict), str(report)
+    except PlanningError as error:
+        outcome, text = "audit failed", repr(error)
+    if outcome in ("faulty", "audit failed"):
         table.to_csv(path := f"alarm-{seed}.csv", index=False)
         sizes = f"--states {run.states} --actions {run.actions} --delta {run.delta}"
         print(f"optimist audit {path} --algorithm {algorithm} {sizes}", file=sys.stderr)
-        print(run.choices, report, sep="\n", file=sys.stderr)
-    return report.verdict
+        print(run.choices, text, sep="\n", file=sys.stderr)
+    return outcome
 
 
 def main(traces: str = "40", first_seed: str = "0", word: str = "") -> None:
-    kinds, rows = ("consistent", "inconclusive", "faulty", "no trace"), []
+    kinds, rows = ("consistent", "inconclusive", "faulty", "audit failed", "no trace"), []
     for number, ((algorithm, form), play) in enumerate(forms().items()):
         if word in f"{algorithm} {form}":
             seeds = (100 * (int(first_seed) + i) + number for i in range(int(traces)))

@@ -200,7 +200,7 @@ def _greedy(values: Array, ties: int) -> int:
 
 @njit
 def _pay(mean: float, noisy: bool) -> float:
-    return float(np.random.random() < mean) if noisy else mean  # noqa: NPY002
+    return 1.0 * (np.random.random() < mean) if noisy else mean  # noqa: NPY002
 
 
 @njit
