@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from optimist_core import mdp_input, mdp_tables
+from optimist_core import display, mdp_input, mdp_tables
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import Labels, Listing
 from optimist_core.mdp_tables import Order
 
+SHOWN_SUCCESSORS = 5
 Noise = Literal["bernoulli"] | None
 
 
@@ -153,6 +154,25 @@ class MDP:
 
     def __repr__(self) -> str:
         return f"<MDP with {self.states} states and {self.actions} actions>"
+
+    def _repr_html_(self) -> str:
+        low, high = self.reward_range
+        title = (
+            f"MDP with {self.states:,} states and {self.actions:,} actions, starting in state "
+            f"{self.state_labels[self.start]}, with the reward range [{low:g}, {high:g}]"
+        )
+        header = "state", "action", "mean reward", "next states (probabilities)"
+        pairs = np.flatnonzero(self.available)
+        return display.summary(title, header, map(self._shown_pair, pairs), len(pairs))
+
+    def _shown_pair(self, pair: int) -> tuple[object, ...]:
+        (state, action), row = divmod(pair, self.actions), self.transitions[[pair]]
+        likeliest = np.argsort(-row.data, kind="stable")[:SHOWN_SUCCESSORS]
+        listed = [f"{self.state_labels[row.indices[i]]} ({row.data[i]:.4g})" for i in likeliest]
+        if unlisted := row.nnz - len(listed):
+            listed.append(f"and {unlisted:,} more")
+        labels = self.state_labels[state], self.action_labels[action]
+        return *labels, self.rewards[state, action], ", ".join(listed)
 
 
 def _mean_rewards(listing: Listing) -> Floats:

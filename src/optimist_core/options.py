@@ -12,6 +12,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, validate_call
 
 from optimist_core.errors import InputError
+from optimist_core.help_text import Documented
 
 Parameters = ParamSpec("Parameters")
 Built = TypeVar("Built")
@@ -56,7 +57,7 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
         raise InputError(f"unknown {kind} {name!r}; {hint}choose from: {choices}")
 
 
-class Options(BaseModel):
+class Options(BaseModel, metaclass=Documented):
     """A frozen record whose fields are checked against their annotations."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from optimist_core import display
 from optimist_core.arrays import Floats, Integers
 
 
@@ -24,6 +25,10 @@ class Solution:
         """The greatest bias minus the least."""
         return float(self.bias.max() - self.bias.min())
 
+    def _repr_html_(self) -> str:
+        title = f"Optimal solution, with {_gain(self.gain)} and bias span {self.bias_span:.6g}"
+        return _by_state(title, action=self.policy, gain=self.gain, bias=self.bias)
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -36,6 +41,10 @@ class Evaluation:
     gain: Floats
     bias: Floats
     stationary: Floats
+
+    def _repr_html_(self) -> str:
+        title = f"A policy with {_gain(self.gain)}"
+        return _by_state(title, gain=self.gain, bias=self.bias, stationary=self.stationary)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,3 +70,14 @@ class Iterates:
         """The least and greatest of uₙ − uₙ₋₁. Up to rounding, every g*(s) lies between them."""
         step = self.values[-1] - self.values[-2]
         return float(step.min()), float(step.max())
+
+
+def _gain(gain: Floats) -> str:
+    low, high = display.shown(gain.min()), display.shown(gain.max())
+    return f"gain {low}" if low == high else f"gains from {low} to {high}"
+
+
+def _by_state(title: str, **columns: Floats | Integers) -> str:
+    states = len(columns["gain"])
+    rows = zip(range(states), *columns.values(), strict=True)
+    return display.summary(title, ["state", *columns], rows, states)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from optimist_core.algorithms.bandits import MAX_ARMS
-from optimist_core.environments.registry import environment
+from optimist_core.environments.registry import environment, sources
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP, Noise
 from optimist_core.memory import require_memory, require_size
@@ -44,6 +44,7 @@ def two_state() -> MDP:
 
 
 @environment
+@sources("ortner2015regret")
 def three_state(noise: Noise = None) -> MDP:
     """A ring of three states, where staying pays 2, 1, 3 and moving on pays 0, 0, 4."""
     outcomes = [
@@ -72,6 +73,7 @@ def span_example(chance: Annotated[float, Field(ge=0, lt=1)] = 0.005, noise: Noi
 
 
 @environment
+@sources("strehl2008analysis")
 def riverswim(
     states: Annotated[Whole, Field(ge=2)] = 6,
     variant: Literal["osband", "bourel", "ergodic"] = "osband",

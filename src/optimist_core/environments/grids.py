@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy import sparse
 
 from optimist_core.arrays import Flags, Integers
-from optimist_core.environments.registry import environment
+from optimist_core.environments.registry import environment, sources
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP, Noise
 from optimist_core.memory import MAX_PAIRS, require_size
@@ -46,6 +46,7 @@ def grid(map: str, noise: Noise = None) -> MDP:
 
 
 @environment
+@sources("bourel2020tightening")
 def two_room(noise: Noise = None) -> MDP:
     """Two rooms of 3 by 9 cells, joined by one door."""
     room = ["........."] * 3
@@ -53,6 +54,7 @@ def two_room(noise: Noise = None) -> MDP:
 
 
 @environment
+@sources("bourel2020tightening")
 def four_room(noise: Noise = None) -> MDP:
     """Four small rooms with 20 cells in all."""
     return grid("...../..#../.##.#/...../..#..", noise)

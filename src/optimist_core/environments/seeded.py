@@ -16,7 +16,7 @@ from pydantic import Field
 from scipy import sparse
 
 from optimist_core.arrays import Floats, Integers
-from optimist_core.environments.registry import environment
+from optimist_core.environments.registry import environment, sources
 from optimist_core.errors import InputError, OptimistError
 from optimist_core.mdp import MDP, Noise
 from optimist_core.memory import MAX_PAIRS, require_size
@@ -92,6 +92,7 @@ def _digest() -> str:
 
 
 @environment
+@sources("bhatnagar2009natural")
 def garnet(
     states: Positive = 100,
     actions: Positive = 4,
@@ -143,6 +144,7 @@ def dimensions(states: int, actions: int, diameter: float, horizon: int) -> tupl
 
 
 @environment
+@sources("jaksch2010near")
 def lower_bound(
     states: Size = 10,
     actions: Size = 10,
