@@ -10,6 +10,8 @@ from optimist.analysis import is_communicating as is_communicating
 from optimist.analysis import solve as solve
 from optimist.analysis import solve_exactly as solve_exactly
 from optimist.analysis import value_iteration as value_iteration
+from optimist.citing.bibliography import bibtex as bibtex
+from optimist.citing.methods import methods as methods
 from optimist.custom.coverage import check_coverage as check_coverage
 from optimist.custom.stepping import Learner as Learner
 from optimist.experiments.grids import read_grid as read_grid
@@ -28,7 +30,6 @@ from optimist.parts.sets import KLBalls as KLBalls
 from optimist.parts.sets import L1Balls as L1Balls
 from optimist.reporting.result import Result as Result
 from optimist.reporting.results import Results as Results
-from optimist.storage.methods import methods as methods
 from optimist.storage.reading import load as load
 from optimist_core.algorithms.bandits import KLUCB as KLUCB
 from optimist_core.algorithms.bandits import UCB as UCB

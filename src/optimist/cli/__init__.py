@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from optimist.cli import checks, folders, models, run
+from optimist.cli import checks, folders, models, records, run
 from optimist_core.errors import InputError, OptimistError
 
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -16,7 +16,8 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
     commands=[
         *(run.run, run.reproduce, models.solve, models.listing),
         *(checks.verify, checks.coverage, checks.audit),
-        *(folders.table, folders.compare, folders.plot, folders.methods, folders.rerun),
+        *(folders.table, folders.compare, folders.plot, folders.rerun),
+        *(records.methods, records.cite, records.earlier),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -1,4 +1,4 @@
-"""The commands that read a results folder: `table`, `compare`, `plot`, `methods`, `rerun`."""
+"""The commands that read a results folder: `table`, `compare`, `plot`, `rerun`."""
 
 import functools
 import json
@@ -166,15 +166,6 @@ def _load(sources: Sequence[str], only: Sequence[str]) -> "Results":
         if labels:
             results = functools.reduce(operator.add, [results[label] for label in labels])
     return results
-
-
-@click.command()
-@folder_argument
-def methods(folder: str) -> None:
-    """Print the methods paragraph of a results folder."""
-    from optimist.storage import methods
-
-    click.echo(methods.methods(folder))
 
 
 @click.command()

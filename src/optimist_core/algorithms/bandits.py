@@ -9,7 +9,7 @@ from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 
 MAX_ARMS = 10**5
-TUTORIAL = "Ortner (2015), Regret Bounds for Optimistic Algorithms in Multi-armed Bandits and MDPs"
+TUTORIAL = "ortner2015regret"
 
 
 class Bandit(Algorithm):
@@ -43,20 +43,14 @@ class UCB1(Bandit):
     """Bandits: upper confidence bounds for logarithmic expected regret."""
 
     name = "ucb1"
-    sources = (
-        "Auer, Cesa-Bianchi and Fischer (2002), "
-        "Finite-time Analysis of the Multiarmed Bandit Problem",
-    )
+    sources = ("auer2002finite",)
 
 
 class KLUCB(Bandit):
     """Bandits: upper confidence bounds from the Bernoulli divergence."""
 
     name = "kl-ucb"
-    sources = (
-        "Cappé, Garivier, Maillard, Munos and Stoltz (2013), "
-        "Kullback-Leibler Upper Confidence Bounds for Optimal Sequential Allocation",
-    )
+    sources = ("cappe2013kullback",)
     c: Annotated[float, Field(ge=0, le=100)] = 3.0
     """The weight of log log t."""
 
@@ -68,12 +62,7 @@ class Thompson(Bandit):
     """Bandits: play the arm whose draw from its Beta posterior is largest."""
 
     name = "thompson"
-    sources = (
-        "Thompson (1933), "
-        "On the Likelihood that One Unknown Probability Exceeds Another in View of the "
-        "Evidence of Two Samples",
-        "Agrawal and Goyal (2012)",
-    )
+    sources = ("thompson1933likelihood", "agrawal2012analysis")
     deterministic = False
 
 

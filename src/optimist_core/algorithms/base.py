@@ -32,7 +32,7 @@ class Algorithm(Options):
     name: ClassVar[str]
     """What the command line calls it."""
     sources: ClassVar[tuple[str, ...]] = ()
-    """Short citations, with the algorithm's origin first. Empty if it has no published source."""
+    """Keys in optimist/citing/references.bib, with the algorithm's origin first, if it has one."""
     episodic: ClassVar[bool] = False
     """It plans a policy now and then, and keeps it for an episode."""
     bandit: ClassVar[bool] = False
@@ -61,6 +61,11 @@ class Algorithm(Options):
     def span_bound(self) -> float | None:
         """The bound on the bias span that it plans under, in the model's reward units."""
         return None
+
+    @property
+    def departure(self) -> str:
+        """A sentence for the methods paragraph, if it differs from its source as printed."""
+        return ""
 
     def model_post_init(self, context: Any, /) -> None:
         """Refuse a subclass whose methods no engine would call."""

@@ -15,7 +15,7 @@ class ColoredUCRL2(Optimistic):
     """UCRL2 that is told which pairs behave alike, and pools their samples."""
 
     name = "colored-ucrl2"
-    sources = ("Ortner, Ryabko, Auer and Munos (2012), Regret Bounds for Restless Markov Bandits",)
+    sources = ("ortner2012regret",)
     pools_samples = True
     colouring: Literal["by-action", "coarsest"] | InstanceOf[Colouring] = "by-action"
     """A name stands for an exact colouring that is derived from the model."""

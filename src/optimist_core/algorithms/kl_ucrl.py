@@ -7,7 +7,4 @@ class KLUCRL(Optimistic):
     """KL balls, with radii that depend on the horizon."""
 
     name = "kl-ucrl"
-    sources = (
-        "Filippi, Cappé and Garivier (2010), "
-        "Optimism in Reinforcement Learning and Kullback-Leibler Divergence",
-    )
+    sources = ("filippi2010optimism",)

@@ -11,11 +11,7 @@ class PSRL(Episodic):
     """Plays the best policy of a model drawn from the posterior. Not optimistic."""
 
     name = "psrl"
-    sources = (
-        "Osband, Russo and Van Roy (2013), "
-        "(More) Efficient Reinforcement Learning via Posterior Sampling",
-        *ucrl.UCRL3.sources,
-    )
+    sources = ("osband2013more", *ucrl.UCRL3.sources)
     deterministic = False
     draws_models = True
 

@@ -46,17 +46,14 @@ class SCAL(SpanBounded):
     """Bernstein intervals, and planning under a bound on the bias span."""
 
     name = "scal"
-    sources = (
-        "Fruit, Pirotta, Lazaric and Ortner (2018), "
-        "Efficient Bias-Span-Constrained Exploration-Exploitation in Reinforcement Learning",
-    )
+    sources = ("fruit2018efficient",)
 
 
 class SCALPlus(SpanBounded):
     """An exploration bonus, and planning under a bound on the bias span."""
 
     name = "scal-plus"
-    sources = ("Qian, Fruit, Pirotta and Lazaric (2019)",)
+    sources = ("qian2019exploration",)
     has_sets = False
 
 
@@ -64,11 +61,7 @@ class UCCRL(SpanBounded):
     """For a state in [0, 1]: widened L1 balls on cells, and a bound on the bias span."""
 
     name = "uccrl"
-    sources = (
-        "Ortner and Ryabko (2012), "
-        "Online Regret Bounds for Undiscounted Continuous Reinforcement Learning",
-        *SCAL.sources,
-    )
+    sources = ("ortner2012online", *SCAL.sources)
     continuous = True
     cells: Annotated[Whole, Field(ge=1)] | None = None
     """By default T^(1/(2 + 2α)), rounded up."""

@@ -10,9 +10,7 @@ class UCRL2(Optimistic):
     """L1 balls and extended value iteration."""
 
     name = "ucrl2"
-    sources = (
-        "Jaksch, Ortner and Auer (2010), Near-optimal Regret Bounds for Reinforcement Learning",
-    )
+    sources = ("jaksch2010near",)
     radii: Literal["jaksch", "tutorial", "laplace"] = "jaksch"
     """Those of the paper, of Ortner's tutorial, or of UCRL2-L."""
 
@@ -21,22 +19,24 @@ class UCRL3(Optimistic):
     """Time-uniform intervals for each entry, and adaptive support selection."""
 
     name = "ucrl3"
-    sources = (
-        "Bourel, Maillard and Talebi (2020), "
-        "Tightening Exploration in Upper Confidence Reinforcement Learning",
-    )
+    sources = ("bourel2020tightening",)
     planner: Literal["noss", "evi"] = "noss"
     """EVI-NOSS as in the paper, or plain extended value iteration."""
+
+    @property
+    def departure(self) -> str:
+        return (
+            "Our UCRL3 uses corrected confidence sets: the two sides of the sub-Gaussian interval "
+            "are exchanged relative to the authors' code, whose intervals do not cover at their "
+            "stated level, and that code's floor on the lower ends is omitted."
+        )
 
 
 class UCRL2B(Optimistic):
     """An empirical Bernstein interval for each entry."""
 
     name = "ucrl2b"
-    sources = (
-        "Fruit, Pirotta and Lazaric (2019), "
-        "Improved Analysis of UCRL2 with Empirical Bernstein Inequality",
-    )
+    sources = ("fruit2019improved",)
 
     def planning_rules(self, usual: PlanningRules) -> PlanningRules:
         """The aperiodicity transform applies from the first sweep."""

@@ -14,11 +14,11 @@ import numpy as np
 import pytest
 
 from optimist import InputError, make
+from optimist.citing.methods import methods
 from optimist.experiments import engines
 from optimist.experiments.rerunning import rerun
 from optimist.experiments.run import experiment
 from optimist.storage.fingerprints import fingerprint
-from optimist.storage.methods import methods
 from optimist.storage.reading import load
 
 GRID = {

@@ -1,5 +1,6 @@
 """What an audit answers, and how it says what a trace that passed could have shown."""
 
+import html
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from textwrap import TextWrapper
@@ -72,6 +73,10 @@ class Report:
         return "\n".join(
             [title, *map(_paragraph, lead), *map(str, self.findings), *map(_paragraph, notes)]
         )
+
+    def _repr_html_(self) -> str:
+        title, _, details = html.escape(str(self)).partition("\n")
+        return f'<p><b>{title}</b></p><pre style="white-space: pre-wrap">{details}</pre>'
 
 
 def passed(
