@@ -177,7 +177,7 @@ def _bound(axes: Axes, result: Result, look: dict[str, Any]) -> dict[str, Any]:
     mdp, delta = result.mdp, result.settings.delta
     if mdp is None or (bound := proven(result.algorithm, mdp, result.times, delta)) is None:
         return {}
-    style = look | {"linestyle": (0, (1, 2)), "markerfacecolor": look["color"]}
+    style: Any = look | {"linestyle": (0, (1, 2)), "markerfacecolor": look["color"]}
     # The first step has a bound of its own, far below the formula.
     values = np.where(_visible(axes, result.times) & (result.times > 1), bound.values, np.nan)
     return {bound.label: axes.plot(result.times, values, markevery=[-1], **style)[0]}
@@ -207,16 +207,15 @@ def _points(
 ) -> Any:
     x = [places[value] for value in series.values]
     axes.vlines(x, spread.low, spread.high, color=look["color"])
-    style = look | ({"linestyle": "none"} if fitted or not series.numeric else {})
+    style: Any = look | ({"linestyle": "none"} if fitted or not series.numeric else {})
     return axes.plot(x, spread.centre, label=series.label, zorder=3, **style)[0]
 
 
 def _fitted_line(axes: Axes, series: Series, y: Floats, slope: float, look: dict[str, Any]) -> Any:
     x = np.log(series.values)
     line = np.exp(np.log(y).mean() + slope * (x - x.mean()))
-    return axes.plot(series.values, line, label=f"slope {slope:.2f}", **look | {"marker": "none"})[
-        0
-    ]
+    style: Any = look | {"marker": "none", "label": f"slope {slope:.2f}"}
+    return axes.plot(series.values, line, **style)[0]
 
 
 def _strip(axes: Axes, row: int, runs: Floats, quantiles: tuple[float, float], colour: Any) -> None:

@@ -89,7 +89,7 @@ def _by_setting(cases: Cases, format: str, measure: Measure) -> str:
     parts = []
     for results in groups.values():
         rows = [
-            [r.label, *_figures(r, measure), _number(_centre(r, beside)), _episodes(r)]
+            [r.label, *_figures(r, measure), _number(_estimate(r, beside).centre), _episodes(r)]
             for r in results
         ]
         notes, most = method_notes(results, measure), max(len(r.regret) for r in results)
@@ -160,7 +160,7 @@ def _csv(cases: Cases, measure: Measure) -> str:
         if isinstance(case, Missing):
             rows.append([*named, 0, *[None] * 4, case.reason, None, None])
             continue
-        figures = [*map(float, measure.estimate(case.final(measure.metric))), _centre(case, beside)]
+        figures = [*_estimate(case, measure), _estimate(case, beside).centre]
         notes = "; ".join(filter(None, [*notes_on(case, measure), case.range_advice]))
         told = case.reward_range if case.imported is None else (None, None)
         rows.append([*named, case.settings.runs, *figures, notes, *told])
@@ -175,9 +175,9 @@ def _other_metric(measure: Measure) -> Measure:
     return Measure("pseudo_regret" if measure.metric == "regret" else "regret", measure.statistic)
 
 
-def _centre(result: Result, measure: Measure) -> float:
+def _estimate(result: Result, measure: Measure) -> Estimate:
     """NaN if the result lacks that metric."""
-    return float(measure.estimate(getattr(result, measure.metric)[:, -1]).centre)
+    return Estimate(*map(float, measure.estimate(getattr(result, measure.metric)[:, -1])))
 
 
 def _episodes(result: Result) -> Numbers:
@@ -185,7 +185,7 @@ def _episodes(result: Result) -> Numbers:
 
 
 def _figures(result: Result, measure: Measure) -> list[Numbers]:
-    centre, low, high = measure.estimate(result.final(measure.metric))
+    centre, low, high = _estimate(result, measure)
     return [
         _number(centre),
         NONE if math.isnan(low) else Numbers(f"[{_number(low)}, {_number(high)}]"),

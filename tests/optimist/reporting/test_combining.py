@@ -64,6 +64,11 @@ def test_bad_curves_are_refused(results, spoil, message):
         Results.from_frame(spoil(results.frame()))
 
 
+def test_curves_of_pseudo_regret_alone_can_be_shown(results):
+    alone = Results.from_frame(results.frame().drop(columns="regret"))
+    assert f"{results[0].pseudo_regret[:, -1].mean():,.1f}" in repr(alone)
+
+
 def test_folders_and_a_table_of_curves_on_the_command_line(shell):
     shell("run ucrl2 --env riverswim --env riverswim:states=3 --horizon 100 --runs 3 --out one")
     shell("run ucrl2:radii=laplace --env riverswim --horizon 100 --runs 3 --out two")
