@@ -11,6 +11,7 @@ from optimist_core.task import Task
 from optimist_fast.compiling import generic, inlined
 from optimist_fast.planners.evi import PLANS, Plan, no_plan, solve
 from optimist_fast.sets.plausible import PlausibleModels, all_models, fit
+from optimist_fast.simulation.episode_rules import EpisodeRule, episode_rule
 from optimist_fast.statistics import Layout, Statistics, no_statistics
 
 
@@ -20,7 +21,7 @@ class EpisodicLearner(NamedTuple):
     planner: Any
     plan: Plan
     mixing_chance: Floats | None  # [S], if the policy is randomised
-    growth: float  # a pair with N visits may be played max(1, ⌊growth·N⌋) times in an episode
+    rule: EpisodeRule
     precision_power: float  # an episode that starts at time t plans to within 1/t^power
 
 
@@ -33,17 +34,20 @@ def assemble(
     planner: Any,
     precision_power: float = 0.5,
 ) -> EpisodicLearner:
-    """Join an algorithm's constants (`variant`), its transition sets and its planner."""
+    """Join an algorithm's constants (`variant`), its transition sets and its planner.
+
+    The variant's field `scale` is filled in here. Its `fit_pair` or `renew` must apply it.
+    """
     task = replace(task, rules=algorithm.planning_rules(task.rules))
     mixing_chance = getattr(planner, "mixing_chance", None)
     columns = task.states * (1 if mixing_chance is None else 2)
     return EpisodicLearner(
         no_statistics(layout),
-        all_models(task, variant, transitions),
+        all_models(task, variant._replace(scale=float(algorithm.scale)), transitions),
         planner,
         no_plan(task, len(layout.successor), columns, algorithm.tie_tolerance),
         mixing_chance,
-        float(algorithm.growth),
+        episode_rule(algorithm),
         float(precision_power),
     )
 

@@ -16,6 +16,7 @@ import numpy as np
 from optimist_core.algorithms.base import Algorithm, Episodic
 from optimist_core.arrays import Floats, Integers
 from optimist_core.task import Task
+from optimist_reference.episode_rules import sum_continues, vm_continues
 from optimist_reference.planners.evi import Plan, PlausibleModels, Problem, Sets, evi
 
 Variant = TypeVar("Variant", bound=Episodic)
@@ -70,7 +71,7 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
     def _start_episode(self) -> None:
         """Steps 1 to 5, at t_k = t."""
         self.episodes += 1
-        self.visits_before_episode = self.statistics.visits
+        self.episode_start, self.visits_before_episode = self.time, self.statistics.visits
         self.plan = self.solve(self.problem(self.statistics, self.time))
 
     @abstractmethod
@@ -95,13 +96,23 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
     def play(self, state: int) -> int:
         """Step 6: follow π̃_k while the episode continues, and otherwise start the next one."""
         action = self.plan.action(state, self.rng)
-        N = self.visits_before_episode[state, action]
-        v = self.statistics.counts[state, action].sum() - N
-        # The growth is 1, as in the figure, unless an algorithm declares shorter episodes.
-        if not episode_continues(v, floor(self.algorithm.growth * N)):
+        if not self._continues(state, action):
             self._start_episode()
             action = self.plan.action(state, self.rng)
         return action
+
+    def _continues(self, state: int, action: int) -> bool:
+        """The figure has the first case, with growth = 1. These are the defaults."""
+        before, growth = self.visits_before_episode, self.algorithm.growth
+        N = before[state, action]
+        v = self.statistics.counts[state, action].sum() - N
+        match self.algorithm.episodes:
+            case "doubling":
+                return episode_continues(v, floor(growth * N))
+            case "vm":
+                return vm_continues(v, N, growth, self.episode_start)
+            case "sum":
+                return sum_continues(self.statistics.visits - before, before, growth, self.task)
 
     def update(self, state: int, action: int, reward: float, next_state: int) -> None:
         """Steps 6(a) and 6(c): obtain the reward and the next state, and set t = t + 1."""

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, ClassVar, SupportsFloat
 
-from optimist_core.algorithms.base import Facts, Optimistic
+from optimist_core.algorithms.base import TUNING, Facts, Optimistic
 from optimist_core.errors import InputError
 
 Radius = Callable[..., float]
@@ -52,8 +52,9 @@ class OwnRadius(Optimistic):
 
     def __str__(self) -> str:
         functions = [_name(function) for function in (self.radius, self.reward_radius) if function]
-        known = ["known_rewards=True"] if self.known_rewards else []
-        return f"{type(self).__name__}({', '.join(functions + known)})"
+        changed = self.changed_options() | ({"known_rewards": True} if self.known_rewards else {})
+        options = [f"{o}={changed[o]}" for o in ("known_rewards", *TUNING) if o in changed]
+        return f"{type(self).__name__}({', '.join(functions + options)})"
 
 
 class L1Radius(OwnRadius):

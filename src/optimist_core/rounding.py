@@ -1,4 +1,4 @@
-"""Print a bound so that it stays a bound."""
+"""Rounding in a stated direction: of a printed bound, and of the weights that end an episode."""
 
 from decimal import ROUND_CEILING, Context
 

@@ -1,6 +1,6 @@
 """The reference retraces a whole fast run.
 
-It redraws every step from the same streams, recounts, applies the doubling rule and rebuilds each
+It redraws every step from the same streams, recounts, applies the episode rule and rebuilds each
 episode's sets. In place of planning, it makes one sweep at the logged values, checks the stopping
 test and the policy, and adopts that policy. Unlike a comparison of trajectories, this does not
 depend on how a near-tie was broken.

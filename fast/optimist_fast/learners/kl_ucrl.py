@@ -18,6 +18,7 @@ class Constants(NamedTuple):
     depends_on_time: bool
     reward: float  # C_R²
     transition: float  # C_P
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -36,5 +37,5 @@ def _fit_pair(
     constants: Constants, balls: KLBalls, statistics: Statistics, pair: int, time: int
 ) -> float:
     n = float(statistics.visits[pair])
-    set_kl_ball(balls, statistics, pair, constants.transition / n)
-    return math.sqrt(constants.reward / n)
+    set_kl_ball(balls, statistics, pair, constants.scale * constants.transition / n)
+    return constants.scale * math.sqrt(constants.reward / n)

@@ -38,6 +38,7 @@ class UserRadii(NamedTuple):
     states: float
     actions: float
     delta: float
+    scale: float = 1.0
 
 
 def _build(all_laws: Any, algorithm: OwnRadius, task: Task, layout: Layout) -> EpisodicLearner:
@@ -99,7 +100,7 @@ def _radius(function: Any, radii: UserRadii, p: float, n: int, time: int) -> flo
     radius: float = function(p, float(n), float(time), radii.states, radii.actions, radii.delta)
     if not 0 <= radius < math.inf:
         raise InputError(NOT_A_RADIUS)
-    return radius
+    return radii.scale * radius
 
 
 @implements(fit_pair, UserRadii)

@@ -21,6 +21,7 @@ class Posterior(NamedTuple):
     """Serves as the variant, the sets and the planner."""
 
     law: Floats  # [pairs, S], the latest draw
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -35,23 +36,26 @@ def build(algorithm: PSRL, task: Task, layout: Layout) -> EpisodicLearner:
 def _draw_model(
     posterior: Posterior, models: PlausibleModels, statistics: Statistics, time: int, rng: Generator
 ) -> None:
+    weight = 1 / (posterior.scale * posterior.scale)  # of one sample
     for pair, law in enumerate(posterior.law):
         if models.optimistic_rewards[pair] == -np.inf:
             continue
-        n, mean = statistics.visits[pair], statistics.reward_mean[pair]
+        n, mean = weight * statistics.visits[pair], statistics.reward_mean[pair]
         successes = rng.standard_gamma(1 + n * mean)
         reward = successes / (successes + rng.standard_gamma(1 + n * (1 - mean)))
         if not models.known_rewards:
             models.reward_centre[pair] = models.optimistic_rewards[pair] = reward
-        _draw_law(law, statistics, pair, rng)
+        _draw_law(law, statistics, pair, weight, rng)
 
 
 @inlined
-def _draw_law(law: Floats, statistics: Statistics, pair: int, rng: Generator) -> None:
+def _draw_law(
+    law: Floats, statistics: Statistics, pair: int, weight: float, rng: Generator
+) -> None:
     entry, total = signed(statistics.first[pair]), 0.0
     for state in range(len(law)):
         if entry < statistics.first[pair + 1] and statistics.successor[entry] == state:
-            law[state] = rng.standard_gamma(1.0 + statistics.samples[entry])
+            law[state] = rng.standard_gamma(1.0 + weight * statistics.samples[entry])
             entry += 1
         else:
             law[state] = rng.standard_exponential()  # the gamma law of shape 1

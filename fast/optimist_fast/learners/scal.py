@@ -19,6 +19,7 @@ class TimedBernstein(NamedTuple):
 
     depends_on_time: bool
     offset: float  # log(2SA/δ)
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -37,7 +38,7 @@ def _fit_pair(
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         entry = statistics.seen[slot]
         estimate = statistics.samples[entry] / n
-        width = floor + math.sqrt(per_variance * estimate * (1 - estimate))
+        width = variant.scale * (floor + math.sqrt(per_variance * estimate * (1 - estimate)))
         boxes.low[entry], boxes.high[entry] = max(0.0, estimate - width), min(1.0, estimate + width)
-    boxes.unseen_high[pair] = min(1.0, floor)
-    return floor + math.sqrt(per_variance * statistics.reward_variance[pair])
+    boxes.unseen_high[pair] = min(1.0, variant.scale * floor)
+    return variant.scale * (floor + math.sqrt(per_variance * statistics.reward_variance[pair]))

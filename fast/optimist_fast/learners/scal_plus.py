@@ -22,6 +22,7 @@ from optimist_fast.statistics import Layout, Statistics
 class Bonus(NamedTuple):
     span: float
     offset: float  # log(20SA/δ)
+    scale: float = 1.0
 
 
 class Attracted(NamedTuple):
@@ -51,7 +52,8 @@ def _renew(
             weight = models.transitions.sample_weight[pair] = 1 / (visits + 1)
             n = max(1, visits)
             width = math.sqrt((bonus.offset + math.log(n)) / n)
-            models.reward_radius[pair] = padded_reward_radius(width + bonus.span * (width + weight))
+            radius = bonus.scale * (width + bonus.span * (width + weight))
+            models.reward_radius[pair] = padded_reward_radius(radius)
             if not models.known_rewards:
                 models.reward_centre[pair] = statistics.reward_mean[pair]
             if models.optimistic_rewards[pair] > -np.inf:

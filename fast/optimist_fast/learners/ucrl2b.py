@@ -17,6 +17,7 @@ from optimist_fast.statistics import Layout, Statistics
 class Bernstein(NamedTuple):
     depends_on_time: bool
     offset: float  # log(6SA/δ)
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -34,11 +35,11 @@ def _fit_pair(
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         entry = statistics.seen[slot]
         estimate = statistics.samples[entry] / n
-        radius = _radius(estimate * (1 - estimate), rate)
+        radius = variant.scale * _radius(estimate * (1 - estimate), rate)
         boxes.low[entry] = max(0.0, estimate - radius)
         boxes.high[entry] = min(1.0, estimate + radius)
-    boxes.unseen_high[pair] = min(1.0, _radius(0.0, rate))
-    return _radius(statistics.reward_variance[pair], rate)
+    boxes.unseen_high[pair] = min(1.0, variant.scale * _radius(0.0, rate))
+    return variant.scale * _radius(statistics.reward_variance[pair], rate)
 
 
 @inlined

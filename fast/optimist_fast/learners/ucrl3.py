@@ -22,6 +22,7 @@ EDGE = 0.5 * PADDING
 class Level(NamedTuple):
     depends_on_time: bool
     log_inverse: float  # log(1/d)
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -37,16 +38,18 @@ def _fit_pair(level: Level, boxes: Boxes, statistics: Statistics, pair: int, tim
     n = float(statistics.visits[pair])
     block = 1 + math.log(n) / math.log(ETA)
     peeling = ETA * (level.log_inverse + math.log(block * (block + 1))) / n  # ℓ_n(d)/n
-    scale, exponent = 2 * (n + 1) / (n * n), level.log_inverse + 0.5 * math.log(n + 1)
-    mixture = scale * (exponent + math.log(2))  # β_n(d/2)²
+    rate, exponent = 2 * (n + 1) / (n * n), level.log_inverse + 0.5 * math.log(n + 1)
+    mixture = rate * (exponent + math.log(2))  # β_n(d/2)²
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         entry = statistics.seen[slot]
         estimate = statistics.samples[entry] / n
-        boxes.low[entry] = lower_end(estimate, peeling, mixture)
-        boxes.high[entry] = upper_end(estimate, peeling, mixture)
-    boxes.unseen_high[pair] = upper_end(0.0, peeling, mixture)
+        low, high = lower_end(estimate, peeling, mixture), upper_end(estimate, peeling, mixture)
+        shift = (1 - level.scale) * estimate
+        boxes.low[entry] = max(0.0, level.scale * low + shift)
+        boxes.high[entry] = min(1.0, level.scale * max(estimate, high) + shift)
+    boxes.unseen_high[pair] = min(1.0, level.scale * upper_end(0.0, peeling, mixture))
     bernstein = math.sqrt(2 * peeling * statistics.reward_variance[pair]) + 7 / 3 * peeling
-    return min(math.sqrt(0.25 * scale * exponent), bernstein)
+    return level.scale * min(math.sqrt(0.25 * rate * exponent), bernstein)
 
 
 @kernel

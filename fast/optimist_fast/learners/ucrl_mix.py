@@ -24,6 +24,7 @@ class Mixture(NamedTuple):
     depends_on_time: bool
     log_inverse: float  # log(1/d)
     states: int
+    scale: float = 1.0
 
 
 @make_learner.register
@@ -46,9 +47,10 @@ def _fit_pair(
         factor = (n + k) / (k * math.sqrt(2 * math.pi * count)) if k else math.sqrt(n / count)
         exponent += math.log(factor * (mixture.states - k) / (k + 1))
         k += 1
-    set_kl_ball(balls, statistics, pair, (exponent + math.log(k * (k + 1))) / n)
+    set_kl_ball(balls, statistics, pair, mixture.scale * (exponent + math.log(k * (k + 1))) / n)
     gap = 1 - statistics.reward_mean[pair]
-    return float(gap - _least_gap(gap, statistics.reward_variance[pair], n, mixture.log_inverse))
+    least = _least_gap(gap, statistics.reward_variance[pair], n, mixture.log_inverse)
+    return float(mixture.scale * (gap - least))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""L1 balls and reward intervals whose radii are slack + √(weight·(offset + growth)/n)."""
+"""L1 balls and reward intervals whose radii are scale·(slack + √(weight·(offset + growth)/n))."""
 
 import math
 from typing import NamedTuple
@@ -17,15 +17,17 @@ class Radii(NamedTuple):
     l1_weight: float
     l1_offset: float
     slack: float = 0.0
+    scale: float = 1.0
 
 
 @implements(fit_pair, Radii)
 def _fit_pair(radii: Radii, balls: L1Balls, statistics: Statistics, pair: int, time: int) -> float:
     n = float(statistics.visits[pair])
     if radii.depends_on_time:
-        growth, scale = math.log(time), 1 / n
+        growth, rate = math.log(time), 1 / n
     else:
-        growth, scale = 0.5 * math.log(n + 1), (n + 1) / (n * n)
-    l1_radius = math.sqrt(radii.l1_weight * (radii.l1_offset + growth) * scale)
-    set_ball(balls, statistics, pair, radii.slack + l1_radius)
-    return radii.slack + math.sqrt(radii.reward_weight * (radii.reward_offset + growth) * scale)
+        growth, rate = 0.5 * math.log(n + 1), (n + 1) / (n * n)
+    l1_radius = math.sqrt(radii.l1_weight * (radii.l1_offset + growth) * rate)
+    set_ball(balls, statistics, pair, radii.scale * (radii.slack + l1_radius))
+    reward_radius = math.sqrt(radii.reward_weight * (radii.reward_offset + growth) * rate)
+    return radii.scale * (radii.slack + reward_radius)

@@ -1,4 +1,4 @@
-"""The one compiled loop of all episodic learners: plan, play until a count doubles, record."""
+"""The one compiled loop of all episodic learners: plan, play an episode, and record."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ from optimist_fast.compiling import Abandoned, entry, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, replan
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
+from optimist_fast.simulation.episode_rules import growth_at, plays_allowed
 from optimist_fast.simulation.sampling import (
     OutcomeTable,
     Score,
@@ -22,11 +23,14 @@ from optimist_fast.simulation.sampling import (
 )
 from optimist_fast.simulation.simulator import (
     STEPS,
+    UNLIMITED,
     SimulatorState,
     assign,
+    limit_episode,
     play,
     start_continuum,
     start_simulator,
+    weigh,
 )
 from optimist_fast.statistics import Statistics, make_layout, observe, share
 
@@ -85,10 +89,15 @@ def _start_episode(
 ) -> None:
     statistics, states = learner.statistics, len(learner.plan.values)
     actions = len(statistics.visits) // states
+    growth = growth_at(learner.rule, simulator.position[STEPS] + 1)
     for column, action in enumerate(learner.plan.policy):
         pair = (column if column < states else column - states) * actions + action
-        budget = max(1, int(learner.growth * statistics.visits[pair]))
-        assign(outcomes, simulator, column, pair, statistics.leader[pair], budget)
+        leader, visits = statistics.leader[pair], statistics.visits[pair]
+        budget = plays_allowed(learner.rule, growth, visits)
+        assign(outcomes, simulator, column, pair, leader, budget)
+        if learner.rule.summed:
+            weigh(simulator, leader, 1 / max(1.0, growth * visits))
+    limit_episode(simulator, UNLIMITED, learner.rule.summed)
 
 
 class RunFactory:

@@ -43,4 +43,5 @@ class ColoredUCRL2Learner(EpisodicLearner[ColoredUCRL2, L1Balls]):
                 epsilon + sqrt(7 * log(2 * C * time / delta) / (2 * n)),
                 epsilon + sqrt(56 * B * log(4 * C * time / delta) / n),
             ),
+            self.algorithm.scale,
         )

@@ -29,11 +29,11 @@ def constants(S: int, A: int, horizon: int, delta: float) -> tuple[float, float]
 class KLUCRLLearner(EpisodicLearner[KLUCRL, KLBalls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[KLBalls]:
         """The sets above. An unvisited pair allows every reward and every law."""
-        S, A = self.task.states, self.task.actions
+        S, A, scale = self.task.states, self.task.actions, self.algorithm.scale
         C_R, C_P = constants(S, A, self.task.horizon, self.task.delta)
         reward_radius, kl_radius = np.full((S, A), WHOLE_RANGE), np.full((S, A), WHOLE_SIMPLEX)
         for pair, n in np.ndenumerate(statistics.visits):
             if n > 0:
-                reward_radius[pair], kl_radius[pair] = C_R / sqrt(n), C_P / n
+                reward_radius[pair], kl_radius[pair] = scale * C_R / sqrt(n), scale * C_P / n
         balls = KLBalls(statistics.transitions, kl_radius)
         return PlausibleModels(statistics.reward_mean, reward_radius, balls)

@@ -27,7 +27,8 @@ class OwnRadiusLearner(EpisodicLearner[OwnRadius, Any]):
         reward_radius = np.full(statistics.visits.shape, WHOLE_RANGE)
         for pair, n in np.ndenumerate(statistics.visits):
             if n > 0:
-                reward_radius[pair] = evaluate(own, n, *rest) if own else laplace(int(n), *rest)[0]
+                radius = evaluate(own, n, *rest) if own else laplace(int(n), *rest)[0]
+                reward_radius[pair] = self.algorithm.scale * radius
         return PlausibleModels(statistics.reward_mean, reward_radius, self._laws(statistics, rest))
 
     def _laws(self, statistics: Statistics, rest: tuple[float, ...]) -> Any:
@@ -36,10 +37,11 @@ class OwnRadiusLearner(EpisodicLearner[OwnRadius, Any]):
             width = np.ones(p.shape)
             for s, a in np.argwhere(visits):
                 width[s, a] = [evaluate(function, entry, visits[s, a], *rest) for entry in p[s, a]]
+                width[s, a] *= self.algorithm.scale
             return box.Boxes(np.maximum(0, p - width), np.minimum(1, p + width))
         radius = np.full(visits.shape, np.inf)
         for s, a in np.argwhere(visits):
-            radius[s, a] = evaluate(function, visits[s, a], *rest)
+            radius[s, a] = self.algorithm.scale * evaluate(function, visits[s, a], *rest)
         if isinstance(self.algorithm, KLRadius):
             return kl.KLBalls(p, np.maximum(radius, SMALLEST_KL_RADIUS))
         return l1.L1Balls(p, np.minimum(radius, l1.WHOLE_SIMPLEX))

@@ -29,7 +29,9 @@ class SCALLearner(SpanBoundedLearner[SCAL, Boxes]):
         """An interval for each reward and for each entry of each law."""
         b = np.log(2 * self.task.states * self.task.actions * time / self.task.delta)
         n, estimate = statistics.visits, statistics.transitions
-        reward_radius = np.where(n > 0, radius(statistics.reward_variance, n, b), WHOLE_RANGE)
-        width = radius(estimate * (1 - estimate), n[..., np.newaxis], b)
+        scale = np.where(n > 0, self.algorithm.scale, 1)
+        reward_radius = scale * radius(statistics.reward_variance, n, b)
+        reward_radius[n == 0] = WHOLE_RANGE
+        width = scale[..., np.newaxis] * radius(estimate * (1 - estimate), n[..., np.newaxis], b)
         boxes = Boxes(np.clip(estimate - width, 0, 1), np.clip(estimate + width, 0, 1))
         return PlausibleModels(statistics.reward_mean, reward_radius, boxes)

@@ -27,5 +27,5 @@ class SCALPlusLearner(SpanBoundedLearner[SCALPlus, Points]):
         n, n_plus = statistics.visits, np.maximum(1, statistics.visits)
         law = (statistics.counts + (np.arange(S) == 0)) / (n[..., np.newaxis] + 1)
         width = np.sqrt(np.log(20 * S * A * n_plus / self.task.delta) / n_plus)
-        bonus = (c + 1) * width + c / (n + 1)
+        bonus = self.algorithm.scale * ((c + 1) * width + c / (n + 1))
         return PlausibleModels(statistics.reward_mean, bonus, Points(law), reward_cap=np.inf)

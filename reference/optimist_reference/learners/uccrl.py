@@ -31,4 +31,5 @@ class UCCRLLearner(SpanBoundedLearner[UCCRL, L1Balls]):
                 epsilon + sqrt(7 * log(2 * S * A * time / delta) / (2 * n)),
                 epsilon + sqrt(56 * S * log(2 * A * time / delta) / n),
             ),
+            self.algorithm.scale,
         )

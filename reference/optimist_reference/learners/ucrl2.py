@@ -47,17 +47,17 @@ RADII = {"jaksch": jaksch, "tutorial": tutorial, "laplace": laplace}
 
 
 def balls_around(
-    statistics: Statistics, radii: Callable[[int], tuple[float, float]]
+    statistics: Statistics, radii: Callable[[int], tuple[float, float]], scale: float
 ) -> PlausibleModels[L1Balls]:
     """The models with |r − r̂| and ‖q − p̂‖₁ at most `radii(n)`, for each pair with n ≥ 1 visits.
 
     An unvisited pair allows every reward and every law. The paper puts max(1, N) in its radii,
-    which are then that wide.
+    which are then that wide. The paper has scale = 1, which is the default.
     """
     visits = statistics.visits
     reward_radius, radius = np.full(visits.shape, WHOLE_RANGE), np.full(visits.shape, WHOLE_SIMPLEX)
     for s, a in np.argwhere(visits):
-        reward_radius[s, a], radius[s, a] = radii(int(visits[s, a]))
+        reward_radius[s, a], radius[s, a] = np.multiply(scale, radii(int(visits[s, a])))
     balls = L1Balls(statistics.transitions, radius)
     return PlausibleModels(statistics.reward_mean, reward_radius, balls)
 
@@ -66,6 +66,6 @@ def balls_around(
 class UCRL2Learner(EpisodicLearner[UCRL2, L1Balls]):
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[L1Balls]:
         """Step 4, with t = t_k."""
-        S, A = self.task.states, self.task.actions
+        S, A, delta = self.task.states, self.task.actions, self.task.delta
         radii = RADII[self.algorithm.radii]
-        return balls_around(statistics, lambda n: radii(n, time, S, A, self.task.delta))
+        return balls_around(statistics, lambda n: radii(n, time, S, A, delta), self.algorithm.scale)

@@ -30,9 +30,11 @@ class UCRL2BLearner(EpisodicLearner[UCRL2B, Boxes]):
         """Equations 5 and 6."""
         S, A, delta = self.task.states, self.task.actions, self.task.delta
         n, p = np.maximum(1, statistics.visits), statistics.transitions
-        reward_radius = bernstein_radius(statistics.reward_variance, n, S, A, delta)
+        scale = np.where(statistics.visits > 0, self.algorithm.scale, 1)
+        reward_radius = scale * bernstein_radius(statistics.reward_variance, n, S, A, delta)
         reward_radius[statistics.visits == 0] = WHOLE_RANGE
         radius = bernstein_radius(p * (1 - p), n[..., np.newaxis], S, A, delta)  # above 1 at n = 1
+        radius *= scale[..., np.newaxis]
         boxes = Boxes(np.maximum(0, p - radius), np.minimum(1, p + radius))
         return PlausibleModels(statistics.reward_mean, reward_radius, boxes)
 

@@ -22,6 +22,7 @@ from optimist_reference.loop import EpisodicLearner, Statistics
 from optimist_reference.planners.evi import WHOLE_RANGE, Plan, PlausibleModels, Problem, evi
 from optimist_reference.planners.noss import HandedOverPlan, evi_noss
 from optimist_reference.sets.box import Boxes
+from optimist_reference.sets.scaling import stretched
 
 ETA = 1.12
 
@@ -108,14 +109,15 @@ class UCRL3Learner(EpisodicLearner[UCRL3, Boxes]):
 
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         """Equation 1. An unvisited pair allows every reward and every law."""
-        S, A = self.task.states, self.task.actions
+        S, A, scale = self.task.states, self.task.actions, self.algorithm.scale  # 1 in the paper
         d = level(S, A, self.task.delta)
         radius, low, high = np.full((S, A), WHOLE_RANGE), np.zeros((S, A, S)), np.ones((S, A, S))
         for s, a in np.argwhere(statistics.visits):
             n = int(statistics.counts[s, a].sum())
-            radius[s, a] = reward_radius(statistics.reward_variance[s, a], n, d)
+            radius[s, a] = scale * reward_radius(statistics.reward_variance[s, a], n, d)
             for x, count in enumerate(statistics.counts[s, a]):
-                low[s, a, x], high[s, a, x] = interval(int(count), n, d)
+                ends = interval(int(count), n, d)
+                low[s, a, x], high[s, a, x] = stretched(ends, count / n, scale)
         return PlausibleModels(statistics.reward_mean, radius, Boxes(low, high))
 
     def solve(self, problem: Problem[Boxes]) -> Plan:

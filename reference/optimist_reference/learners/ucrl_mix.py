@@ -13,6 +13,7 @@ from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner, Statistics
 from optimist_reference.planners.evi import WHOLE_RANGE, PlausibleModels
 from optimist_reference.sets.kl import WHOLE_SIMPLEX, KLBalls
+from optimist_reference.sets.scaling import stretched
 
 STAKES = [(0.8 / 2**j, 8 / (3 * (j + 4) * (j + 5))) for j in range(24)]
 """Each stake λ < 1 with its share of d."""
@@ -51,10 +52,10 @@ class UCRLMixLearner(EpisodicLearner[UCRLMix, KLBalls]):
         log_d = np.log(self.task.delta) - np.log(2 * self.task.available.sum())
         n, seen = statistics.visits, statistics.visits > 0
         radius, bound = np.full(n.shape, WHOLE_SIMPLEX), np.zeros(n.shape)
-        radius[seen] = kl_radius(statistics.counts[seen], log_d)
-        bound[seen] = reward_bound(
-            statistics.reward_mean[seen], statistics.reward_variance[seen], n[seen], log_d
-        )
+        mean, variance = statistics.reward_mean[seen], statistics.reward_variance[seen]
+        scale = self.algorithm.scale
+        radius[seen] = scale * kl_radius(statistics.counts[seen], log_d)
+        bound[seen] = stretched(reward_bound(mean, variance, n[seen], log_d), mean, scale)
         balls = KLBalls(statistics.transitions, radius)
         # The mean reward lies in [0, bound].
         return PlausibleModels(bound / 2, np.where(seen, bound / 2, WHOLE_RANGE), balls)

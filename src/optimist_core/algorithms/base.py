@@ -3,13 +3,19 @@
 import inspect
 import itertools
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from numbers import Real
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
+
+from pydantic import ConfigDict, Field
 
 from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
-from optimist_core.options import Options
+from optimist_core.options import Options, require_known
 from optimist_core.solution import Solution
 from optimist_core.task import PlanningRules, Task
+
+TUNING = ("growth", "scale", "episodes")
+"""The options that every episodic learner has, and that no stated guarantee lets vary."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,9 @@ class Algorithm(Options):
 
     Other code asks for a trait, and never for an algorithm's class or name.
     """
+
+    # This lets a subclass change an option's default with a bare ``growth = 0.5``.
+    model_config = ConfigDict(ignored_types=(Real, str), validate_default=True)
 
     name: ClassVar[str]
     """What the command line calls it."""
@@ -68,7 +77,7 @@ class Algorithm(Options):
         return ""
 
     def model_post_init(self, context: Any, /) -> None:
-        """Refuse a subclass whose methods no engine would call."""
+        """Refuse a subclass whose methods or settings no engine would use."""
         kind, built_in = type(self), self._built_in()
         if kind is built_in:
             return
@@ -85,6 +94,8 @@ class Algorithm(Options):
                     "BoxRadius or KLRadius, and for anything else write a class with reset, play "
                     "and update (docs/own-learner.md)"
                 )
+            if isinstance(member, Real | str) and name not in kind.__class_vars__:
+                require_known("option", name, kind.model_fields)
 
     @classmethod
     def _built_in(cls) -> "type[Algorithm]":
@@ -95,20 +106,21 @@ class Algorithm(Options):
 
     @classmethod
     def variants(cls) -> list[Self]:
-        """The forms that the checks and the benchmarks cover: by default, every named choice."""
+        """The forms that the checks and the benchmarks cover: every named choice but `TUNING`."""
         choices = {
             option: get_args(field.annotation)
             for option, field in cls.model_fields.items()
-            if get_origin(field.annotation) is Literal
+            if get_origin(field.annotation) is Literal and option not in TUNING
         }
         combinations = itertools.product(*choices.values())
         return [cls(**dict(zip(choices, chosen, strict=True))) for chosen in combinations]
 
     def caveats(self, facts: Facts) -> list[str]:
         """Why the guarantee does not apply to a model; InputError if a run has no meaning."""
-        return self.model_caveats(facts) + self._subclass_caveats()
+        return self.model_caveats(facts) + self.setting_caveats()
 
-    def _subclass_caveats(self) -> list[str]:
+    def setting_caveats(self) -> list[str]:
+        """The caveats that hold on every model."""
         if type(self) is self._built_in():
             return []
         return [f"no regret guarantee is known for a subclass of {self._built_in().__name__}"]
@@ -127,26 +139,41 @@ class Algorithm(Options):
         """The rules that this algorithm plans by."""
         return usual
 
+    def changed_options(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        fields = type(self).model_fields
+        return {option: value for option, value in self if value != fields[option].default}
+
     def __str__(self) -> str:
         """The text that names this algorithm on the command line."""
-        fields = type(self).model_fields
-        changed = {option: value for option, value in self if value != fields[option].default}
-        options = ",".join(f"{option}={value}" for option, value in changed.items())
+        options = ",".join(f"{option}={value}" for option, value in self.changed_options().items())
         name = self.name if type(self) is self._built_in() else type(self).__name__
         return f"{name}:{options}" if options else name
 
 
 class Episodic(Algorithm):
-    """Keeps one policy until the count of a pair has doubled."""
+    """Keeps one policy for an episode: by default, until the count of a pair has doubled."""
 
     episodic = True
     tie_tolerance: ClassVar[float] = 1e-9
     """Actions this close to the best are tied. It must exceed the noise of the convex solver."""
-    growth: ClassVar[float] = 1
-    """A pair with N visits may be played max(1, ⌊growth·N⌋) times in an episode."""
 
     known_rewards: bool = False
     """Tell the learner the mean rewards, so that it learns only the transitions."""
+    growth: Annotated[float, Field(ge=0, le=1e6)] = 1
+    """Under doubling, a pair with N visits may be played max(1, ⌊growth·N⌋) times in an episode."""
+    scale: Annotated[float, Field(ge=1e-6, le=100)] = 1
+    """A factor on every radius and bonus, and on the spread of a posterior."""
+    episodes: Literal["doubling", "vm", "sum"] = "doubling"
+    """The rule that ends an episode. docs/tuning.md defines all three options."""
+
+    def setting_caveats(self) -> list[str]:
+        changed, found = self.changed_options(), super().setting_caveats()
+        if tuned := [f"{option}={changed[option]}" for option in TUNING if option in changed]:
+            found.append(f"no regret guarantee is stated for {', '.join(tuned)}")
+        if self.scale < 1 and self.optimistic:
+            found.append("with a scale below 1 optimism may fail, and the regret may be linear")
+        return found
 
     @property
     def needs_model(self) -> bool:

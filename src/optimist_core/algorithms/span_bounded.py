@@ -76,7 +76,7 @@ class UCCRL(SpanBounded):
         found = self._too_small_for(model.bias_span or 0)
         if model.breaks_holder_condition():
             found.append("the rewards break the stated Hölder condition, so no guarantee applies")
-        return found + self._subclass_caveats()
+        return found + self.setting_caveats()
 
     def cells_for(self, model: ContinuousMDP, horizon: int) -> int:
         """The number of cells that [0, 1] is cut into."""

@@ -124,7 +124,7 @@ def test_an_episode_column_is_checked(play):
 
 
 def test_the_budget_is_not_taken_from_the_code_under_test(play, monkeypatch):
-    monkeypatch.setattr(optimist.UCRL2, "growth", 2)
+    monkeypatch.setattr(optimist.UCRL2, "growth", property(lambda _: 2), raising=False)
     assert audit.trace(play("ucrl2"), "ucrl2", 6, 2).findings[0].kind == "episode too long"
 
 

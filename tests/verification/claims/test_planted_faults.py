@@ -126,7 +126,8 @@ def test_the_independence_check_notices_a_reused_byte(monkeypatch):
 
 def test_the_learning_checks_notice_a_learner_that_does_not_learn(monkeypatch):
     monkeypatch.setattr(theorems, "variants_of", lambda family: [optimist.UCRL2()])
-    monkeypatch.setattr(optimist.UCRL2, "growth", 1e6)  # keeps its first policies
+    keeps_its_first_policies = property(lambda _: 1e6)
+    monkeypatch.setattr(optimist.UCRL2, "growth", keeps_its_first_policies, raising=False)
     with pytest.raises(Refuted, match="grows as"):
         theorems.sublinear.check(Effort())
 

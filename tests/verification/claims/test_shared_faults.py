@@ -64,9 +64,9 @@ FAULTS = {
         stream_of(lambda s, i, r: (int(float(s)), i, r)),
     ),
     "one stream": (stated_rules.streams, Job, "learner_stream", Job.model_stream),
-    "tripling": (agreement.replays, Episodic, "growth", 2),
-    "tripling in a long run": (long_runs.steps, Episodic, "growth", 2),
-    "short episodes": (theorems.episode_count, Episodic, "growth", 0.25),
+    "tripling": (agreement.replays, Episodic, "growth", property(lambda _: 2)),
+    "tripling in a long run": (long_runs.steps, Episodic, "growth", property(lambda _: 2)),
+    "short episodes": (theorems.episode_count, Episodic, "growth", property(lambda _: 0.25)),
     "episodic ties": (stated_rules.constants, Episodic, "tie_tolerance", 2e-9),
     "bandit ties": (stated_rules.constants, Bandit, "tie_tolerance", 2e-12),
     "late damping": (
@@ -88,7 +88,7 @@ FAULTS = {
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_in_what_the_twins_share_is_found(monkeypatch, name):
     claim, owner, attribute, fault = FAULTS[name]
-    monkeypatch.setattr(owner, attribute, fault)
+    monkeypatch.setattr(owner, attribute, fault, raising=attribute != "growth")
     with pytest.raises(Refuted):
         claim.check(Effort())
 
@@ -106,7 +106,7 @@ def test_a_wrong_index_behind_the_public_interface_is_found(monkeypatch, change,
 
 @pytest.mark.parametrize("growth", [0.9, 1.1])
 def test_episodes_a_tenth_too_short_or_too_long_are_found(monkeypatch, growth):
-    monkeypatch.setattr(Episodic, "growth", growth)
+    monkeypatch.setattr(Episodic, "growth", property(lambda _: growth), raising=False)
     log = log_run(unscored_job(optimist.UCRL2(), optimist.riverswim(3), 1000, seed=0))
     with pytest.raises(Refuted, match="to spare" if growth < 1 else "to a count of"):
         bookkeeping.require_stated_episodes(log.job, log.outcomes, list(log.episodes))

@@ -106,11 +106,9 @@ def test_episodes_whose_sets_lost_the_truth_are_left_out():
     assert 0 < len(list(theorems.covered_episodes(job))) < plausible
 
 
-def test_replanning_too_often_breaks_the_episode_bound(monkeypatch):
+def test_replanning_too_often_breaks_the_episode_bound():
     mdp, job = riverswim(4), unscored_job(UCRL2(), riverswim(4), 10**6, 0)
-    with monkeypatch.context() as patch:
-        patch.setattr(UCRL2, "growth", 0.25)
-        (record,) = theorems.play(UCRL2(), mdp, [10**6], range(1), 0)
+    (record,) = theorems.play(UCRL2(growth=0.25), mdp, [10**6], range(1), 0)
     with pytest.raises(Refuted, match="episodes"):
         theorems.share_of_episode_bound(job, record.episodes)
 

@@ -50,7 +50,7 @@ class Checker:
             definition = self.evidence.definition(task)
         if definition is None:
             raise Refuted(f"no definition in Arb is stated for {algorithm}")
-        self.definition = definition
+        self.definition = definition.scaled(rational(float(self.evidence.option("scale"))))
         self.choices: dict[Pair, Choices] = {}
         self._inputs: dict[Pair, object] = {}
 

@@ -30,6 +30,11 @@ def within(estimate: fmpq, radius: arb) -> Excludes:
     return lambda mean: abs(mean - estimate) - radius
 
 
+def stretched(excludes: Excludes, estimate: fmpq, scale: fmpq) -> Excludes:
+    """The interval whose ends are `scale` times as far from the estimate."""
+    return lambda mean: excludes(estimate + (mean - estimate) / scale)
+
+
 def outer_end(
     what: str, end: float, side: int, estimate: fmpq, excludes: Excludes, edge: int | None
 ) -> fmpq:
@@ -49,6 +54,9 @@ class Ball(NamedTuple):
     kind: Callable[[sets.Law, fmpq], sets.Laws]
     radius: arb
 
+    def scaled(self, scale: fmpq) -> "Ball":
+        return Ball(self.kind, self.radius * scale)
+
     def admit(self, row: Row, sample: Sample) -> sets.Laws:
         _require_law("the centre", row["centre"], sample.law)
         radius = arb(row["radius"])
@@ -59,6 +67,9 @@ class Ball(NamedTuple):
 
 class Intervals(NamedTuple):
     around: Callable[[fmpq], Excludes]
+
+    def scaled(self, scale: fmpq) -> "Intervals":
+        return Intervals(lambda estimate: stretched(self.around(estimate), estimate, scale))
 
     def admit(self, row: Row, sample: Sample) -> sets.Laws:
         law, checked = sample.law, {}
@@ -81,6 +92,9 @@ class Intervals(NamedTuple):
 
 class OneLaw(NamedTuple):
     law: sets.Law
+
+    def scaled(self, scale: fmpq) -> "OneLaw":
+        return self
 
     def admit(self, row: Row, sample: Sample) -> sets.Laws:
         _require_law("the law", row["law"], self.law)
@@ -109,6 +123,15 @@ class Definition(NamedTuple):
     noss: bool = False
     bonus: bool = False
     """If so, every pair has sets, visited or not, and rewards are not cut off at 1."""
+
+    def scaled(self, scale: fmpq) -> "Definition":
+        """With the option `scale`, which a learner's own definition leaves out."""
+
+        def scaled_sets(sample: Sample, time: int) -> Sets:
+            rewards, laws = self.sets(sample, time)
+            return stretched(rewards, sample.mean, scale), laws.scaled(scale)
+
+        return self if scale == 1 else self._replace(sets=scaled_sets)
 
 
 def sizes(task: Task) -> tuple[int, int, arb]:

@@ -4,6 +4,7 @@ They are computed from the model and the manual alone, and are quick enough for 
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
@@ -57,19 +58,28 @@ def _require_none(faulty: np.ndarray, fault: str) -> None:
 
 
 def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequence[int]) -> None:
-    """No episode overspends a budget, and each ends in a state with a budget that is used up.
-    `starts` are counted from 1. Pairs of one colour share a budget."""
+    """No episode overspends a budget, and each ends in a state with a budget that is used up;
+    or likewise for the sum. `starts` are counted from 1. Pairs of one colour count together."""
+    evidence = evidence_for(job.algorithm)
     mdp, colours = job.mdp, job.task.colouring_or_trivial.colours
     account = np.unique(colours, return_inverse=True)[1].reshape(colours.shape)
     spender, before = account.ravel()[mdp.outcomes.pair], np.zeros(account.size, np.int64)
     for start, end in pairwise([*starts, len(trace) + 1]):
         counts = np.bincount(trace[start - 1 : end - 1], minlength=len(spender))
         plays = np.bincount(spender, counts, account.size).astype(np.int64)
-        left = evidence_for(job.algorithm).budget(before) - plays
         episode = f"{job.algorithm}: the episode that starts at step {start:,}"
-        worst = left.argmin()
-        require(left[worst] >= 0, f"{episode} adds {plays[worst]} to a count of {before[worst]}")
-        if end <= len(trace):
-            state = mdp.outcomes.pair[trace[end - 1]] // mdp.actions
-            require((left[account[state]] == 0).any(), f"{episode} ends with budget to spare")
+        if evidence.option("episodes") == "sum":
+            weights = [1 / max(1, Fraction(evidence.option("growth")) * n) for n in before.tolist()]
+            total = sum(Fraction(w) * n for w, n in zip(weights, plays.tolist(), strict=True))
+            last = Fraction(weights[spender[trace[end - 2]]])
+            require(total - last < 1, f"{episode} goes on after its sum has reached 1")
+            reached = total * (1 + Fraction(1, 2**49)) + Fraction(end - start, 2**62) >= 1
+            require(reached or end > len(trace), f"{episode} ends with a sum of {float(total)}")
+        else:
+            left = evidence.budget(before, start) - plays
+            at = left.argmin()
+            require(left[at] >= 0, f"{episode} adds {plays[at]} to a count of {before[at]}")
+            if end <= len(trace):
+                state = mdp.outcomes.pair[trace[end - 1]] // mdp.actions
+                require((left[account[state]] == 0).any(), f"{episode} ends with budget to spare")
         before += plays

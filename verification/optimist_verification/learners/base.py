@@ -1,5 +1,6 @@
 """What the checks may ask of any learner. The defaults are the manual's usual rules."""
 
+import math
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args
@@ -8,8 +9,10 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import ArrayLike
 
+from optimist_core.algorithms import ALGORITHMS
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats, Integers
+from optimist_core.errors import InputError
 from optimist_core.solution import Solution
 from optimist_core.task import Task
 from optimist_verification import manual
@@ -55,10 +58,26 @@ class Evidence(Generic[Kind]):
     """For each variant, the runs that tests/twins/test_pinned_runs.py expects in every release."""
     precision_power: ClassVar[float] = 0.5
     damp_after: ClassVar[int] = 1000
+    tuning: ClassVar[dict[str, Any]] = {"growth": 1, "scale": 1, "episodes": "doubling"}
 
-    def budget(self, visits: ArrayLike) -> Integers:
-        """How often an episode may play a pair that had so many visits before it."""
-        return np.maximum(1, np.asarray(visits, np.int64))
+    def option(self, name: str) -> Any:
+        """One of `tuning`: as the user gave it, in a call or a subclass, or else as stated."""
+        algorithm = self.algorithm
+        if name in algorithm.model_fields_set or type(algorithm) not in ALGORITHMS.values():
+            return getattr(algorithm, name)
+        return self.tuning[name]
+
+    def budget(self, visits: ArrayLike, time: int | None = None) -> Integers:
+        """How often an episode from `time` may play a pair that had so many visits before it."""
+        rule, growth = self.option("episodes"), self.option("growth")
+        before = np.asarray(visits, np.int64)
+        if rule == "doubling":
+            return np.maximum(1, (growth * before).astype(np.int64))
+        if rule == "sum" or time is None:
+            raise InputError(f"this check needs episodes=doubling, got episodes={rule}")
+        at_least_one = np.maximum(1, before)
+        rise = (growth * math.sqrt(math.log(time) / time) * at_least_one).astype(np.int64)
+        return np.asarray(at_least_one + rise + 1 - before)
 
     def precision(self, time: int) -> float:
         """The span of the increments at which the planner stops."""

@@ -43,6 +43,8 @@ class UCRL3Evidence(Evidence[UCRL3]):
 
             def around(estimate: fmpq) -> Excludes:
                 def excludes(p: fmpq) -> arb:
+                    if not 0 < p < 1:
+                        return arb(1)
                     c1 = (2 * p * (1 - p) * ell / n).sqrt() + ell / (3 * n)
                     constant = arb(p * (1 - p)) if fmpq(1, 2) <= p < estimate else _g(p)
                     return abs(estimate - p) - c1.min(beta(d / 2) * constant.sqrt())

@@ -6,10 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 from flint import arb, ctx, fmpq
-from numpy.typing import ArrayLike
 
 from optimist_core.algorithms.ucrl import UCRLMix
-from optimist_core.arrays import Floats, Integers
+from optimist_core.arrays import Floats
 from optimist_core.task import Task
 from optimist_verification.certificates.samples import Sample
 from optimist_verification.certificates.sets import KLBall
@@ -32,9 +31,7 @@ class UCRLMixEvidence(Evidence[UCRLMix]):
     pinned: ClassVar = {
         "ucrl-mix": ((43074.47, 62, "34165724f4d1"), (77536.0, 114, "65dc455d1e02"))
     }
-
-    def budget(self, visits: ArrayLike) -> Integers:
-        return np.maximum(1, np.asarray(visits, np.int64) // 2)
+    tuning: ClassVar = Evidence.tuning | {"growth": 0.5}
 
     def definition(self, task: Task) -> Definition:
         S, d = task.states, arb(task.delta) / (2 * int(task.available.sum()))
