@@ -96,7 +96,7 @@ def confidence_sets(
         return _by_reference(chosen, task, *samples)
     from optimist_fast import dense
 
-    return of_fast_learner(dense.fitted(chosen, task, *samples))
+    return _of_fast_twin(dense.fitted(chosen, task, *samples))
 
 
 def _checked(statistics: Samples) -> tuple[Integers, Floats, Floats, int]:
@@ -125,10 +125,10 @@ def _by_reference(
     statistics = Statistics(task.states, task.actions)
     statistics.counts, statistics.reward_mean, statistics.reward_variance = counts, mean, variance
     learner: Any = make_learner(algorithm, task, np.random.default_rng(0))
-    return of_reference_learner(learner.problem(statistics, time).models)
+    return _of_reference(learner.problem(statistics, time).models)
 
 
-def of_reference_learner(models: Any) -> ConfidenceSets:
+def _of_reference(models: Any) -> ConfidenceSets:
     """A copy of the sets that a learner of the reference holds."""
     from optimist_reference.sets import box, kl
 
@@ -141,7 +141,7 @@ def of_reference_learner(models: Any) -> ConfidenceSets:
     return ConfidenceSets(models.reward_centre.copy(), models.reward_radius.copy(), sets)
 
 
-def of_fast_learner(learner: "EpisodicLearner") -> ConfidenceSets:
+def _of_fast_twin(learner: "EpisodicLearner") -> ConfidenceSets:
     """A dense copy of the sets that a learner of the fast twin holds."""
     from optimist_fast import dense
     from optimist_fast.sets import box, kl

@@ -1,10 +1,13 @@
 """Extended value iteration over sets that the user made."""
 
+import contextlib
 import math
+from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +39,28 @@ class Plan:
     def span(self) -> float:
         """The greatest value less the least."""
         return float(np.ptp(self.values))
+
+
+class Call(NamedTuple):
+    """What `evi` was given, and what it found."""
+
+    rewards: Floats
+    sets: TransitionSets
+    plan: Plan
+
+
+_calls: ContextVar[list[Call] | None] = ContextVar("calls", default=None)
+
+
+@contextlib.contextmanager
+def recording_calls() -> Iterator[list[Call]]:
+    """Lets an inspection see the plans of a learner that returns only their policies."""
+    calls: list[Call] = []
+    token = _calls.set(calls)
+    try:
+        yield calls
+    finally:
+        _calls.reset(token)
 
 
 def evi(
@@ -73,6 +98,8 @@ def evi(
             f"extended value iteration did not stop within {max_sweeps:,} sweeps: the best gain in "
             "these sets may depend on the state, or the precision may be too fine for these rewards"
         )
+    if (calls := _calls.get()) is not None:
+        calls.append(Call(table, sets, plan))
     return plan
 
 
@@ -83,7 +110,7 @@ def _fast(
     from optimist_fast.planners.evi import SWEEPS
 
     plan = dense.evi(rewards, sets._fast(), visits, task, precision, Episodic.tie_tolerance)
-    return None if plan is None else _public(plan, plan.tally[SWEEPS])
+    return None if plan is None else public_plan(plan, plan.tally[SWEEPS])
 
 
 def _reference(
@@ -96,9 +123,10 @@ def _reference(
     tie_tolerance = min(Episodic.tie_tolerance, precision / 4)
     problem = Problem(models, counts, task.available, precision, tie_tolerance, task.rules)
     plan = iterate(problem, models.transitions.maximum, task.rules.max_sweeps)
-    return None if plan is None else _public(plan, plan.sweeps)
+    return None if plan is None else public_plan(plan, plan.sweeps)
 
 
-def _public(plan: Any, sweeps: int) -> Plan:
+def public_plan(plan: Any, sweeps: int) -> Plan:
+    """A copy of either twin's plan."""
     gain = float(plan.gains.min() + plan.gains.max()) / 2
-    return Plan(plan.policy.astype(np.int64), plan.values, gain, int(sweeps))
+    return Plan(plan.policy.astype(np.int64), plan.values.copy(), gain, int(sweeps))

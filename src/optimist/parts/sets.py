@@ -61,6 +61,23 @@ class TransitionSets(ABC):
     def _reference(self) -> "evi.TransitionSets": ...
 
 
+def l1_excess(centre: Floats, radius: Floats, law: Floats) -> Floats:
+    """How far each law, along the last axis, lies outside its ball."""
+    return np.asarray(abs(law - centre).sum(axis=-1) - radius)
+
+
+def kl_excess(centre: Floats, radius: Floats, law: Floats) -> Floats:
+    """As `l1_excess`. An infinite radius allows even an infinite divergence."""
+    from scipy.special import rel_entr
+
+    return np.asarray(np.where(radius < np.inf, rel_entr(centre, law).sum(axis=-1), 0) - radius)
+
+
+def box_excess(low: Floats, high: Floats, law: Floats) -> Floats:
+    """How far the worst entry of each law lies outside its interval."""
+    return np.asarray(np.maximum(low - law, law - high).max(axis=-1))
+
+
 def planning_task(available: Flags) -> Task:
     """A planner reads only the actions and the rules of its task."""
     return Task(available, reward_range=(0, 1), delta=1, horizon=1)
@@ -91,7 +108,7 @@ class L1Balls(_Balls):
     whole_radius = 2.0
 
     def _excess(self, law: Floats) -> Floats:
-        return np.asarray(abs(law - self.centre).sum(axis=2) - self.radius)
+        return l1_excess(self.centre, self.radius, law)
 
     def _fast(self) -> "dense.Sets":
         from optimist_fast import dense
@@ -110,10 +127,7 @@ class KLBalls(_Balls):
     whole_radius = np.inf
 
     def _excess(self, law: Floats) -> Floats:
-        from scipy.special import rel_entr
-
-        divergence = rel_entr(self.centre, law).sum(axis=2)
-        return np.asarray(np.where(self.radius < np.inf, divergence, 0) - self.radius)
+        return kl_excess(self.centre, self.radius, law)
 
     def _resolvable_radius(self) -> Floats:
         radius = np.maximum(self.radius, SMALLEST_KL_RADIUS)
@@ -154,7 +168,7 @@ class Boxes(TransitionSets):
         return f"Boxes(low={self.low!r}, high={self.high!r})"
 
     def _excess(self, law: Floats) -> Floats:
-        return np.asarray(np.maximum(self.low - law, law - self.high).max(axis=2))
+        return box_excess(self.low, self.high, law)
 
     def _fast(self) -> "dense.Sets":
         from optimist_fast import dense

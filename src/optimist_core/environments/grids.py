@@ -21,6 +21,13 @@ SLIPS = (0.7, 0.1, 0.1, 0.1)
 """The chances of going ahead, to the right of that, to the left of that, and nowhere."""
 
 
+class Gridworld(MDP):
+    """A model that keeps its map, so that a figure can show it."""
+
+    floor: Flags
+    """The cells that are states, [rows, columns]."""
+
+
 @environment
 def grid(map: str, noise: Noise = None) -> MDP:
     """A slippery gridworld from a map: . floor, # wall, S start, G goal, / between rows.
@@ -42,7 +49,7 @@ def grid(map: str, noise: Noise = None) -> MDP:
     if goals[start]:
         raise InputError("the start and the goal should differ; mark them with S and G")
     _require_connected(floor)
-    return _slippery(_neighbours(np.pad(floor, 1)), start, goals, noise)
+    return _slippery(floor, _neighbours(np.pad(floor, 1)), start, goals, noise)
 
 
 @environment
@@ -70,7 +77,7 @@ def torus(size: Annotated[Whole, Field(ge=2)] = 5, noise: Noise = None) -> MDP:
     require_size(size**2, len(MOVES), len(MOVES) * len(SLIPS) * size**2, noise)
     floor = np.ones((size, size), dtype=bool)
     goals = np.arange(size**2) == (size // 2) * (size + 1)
-    return _slippery(_neighbours(floor), 0, goals, noise)
+    return _slippery(floor, _neighbours(floor), 0, goals, noise)
 
 
 def _cells(text: str) -> NDArray[np.str_]:
@@ -107,7 +114,7 @@ def _neighbours(floor: Flags) -> Integers:
     return np.where(ahead >= 0, ahead, state[floor][:, np.newaxis])
 
 
-def _slippery(ahead: Integers, start: int, goals: Flags, noise: Noise) -> MDP:
+def _slippery(floor: Flags, ahead: Integers, start: int, goals: Flags, noise: Noise) -> MDP:
     """In a goal every action pays 1 and returns to the start."""
     states, actions = ahead.shape
     here = np.indices(ahead.shape)[0]
@@ -117,4 +124,6 @@ def _slippery(ahead: Integers, start: int, goals: Flags, noise: Noise) -> MDP:
     transitions = sparse.coo_array(
         (np.tile(SLIPS, ahead.size), (pairs, successors.ravel())), shape=(ahead.size, states)
     )
-    return MDP(transitions, np.outer(goals, np.ones(actions)), noise=noise, start=start)
+    world = Gridworld(transitions, np.outer(goals, np.ones(actions)), noise=noise, start=start)
+    world.floor = floor
+    return world

@@ -1,0 +1,1 @@
+"""Look into one run, episode by episode. See docs/inspect.md."""
