@@ -105,7 +105,12 @@ def _copy(simulator: SimulatorState) -> SimulatorState:
 
 
 def _ending(
-    at_start: SimulatorState, leader: Integers, beliefs: Beliefs, plays: Integers, state: int, steps: int
+    at_start: SimulatorState,
+    leader: Integers,
+    beliefs: Beliefs,
+    plays: Integers,
+    state: int,
+    steps: int,
 ) -> Ending:
     """Which limit was reached, for an episode that stopped in `state` after `steps` in all."""
     if steps == at_start.limits[LAST_STEP]:

@@ -48,8 +48,6 @@ def episodes(
 
     `details` adds each episode's policy, counts and widths. docs/inspect.md lists the columns.
     """
-    import pandas as pd
-
     from optimist.inspection.replay import replay
 
     case = one_case(algorithm, mdp, horizon, seed, delta, engine, reward_range)
@@ -58,7 +56,14 @@ def episodes(
             row | _details(case, episode, row["episode"]) if details else row
             for episode, row in with_rows(case, played)
         ]
-    return pd.DataFrame(table).astype(NULLABLE).set_index("episode")
+    return as_frame(table)
+
+
+def as_frame(rows: list[dict[str, Any]]) -> "pd.DataFrame":
+    """Indexed by the episode's number, counted from 1 as in a trace."""
+    import pandas as pd
+
+    return pd.DataFrame(rows).astype(NULLABLE).set_index("episode")
 
 
 def one_case(
@@ -75,7 +80,9 @@ def one_case(
     return plan([algorithm], [mdp], horizon, reward_range, **settings)[0]
 
 
-def with_rows(case: Case, played: Iterator["Episode"]) -> Iterator[tuple["Episode", dict[str, Any]]]:
+def with_rows(
+    case: Case, played: Iterator["Episode"]
+) -> Iterator[tuple["Episode", dict[str, Any]]]:
     """Gains, spans and regret are in the model's reward units."""
     mdp = case.job.mdp
     low, high = mdp.reward_range
@@ -87,21 +94,26 @@ def with_rows(case: Case, played: Iterator["Episode"]) -> Iterator[tuple["Episod
     for number, episode in enumerate(played, 1):
         (policy, plan, widths), steps = episode.beliefs, episode.after - episode.before
         length, reward = int(steps.sum()), float(steps @ mdp.outcomes.reward)
-        yield episode, {
-            "episode": number,
-            "start": episode.start,
-            "length": length,
-            "ended_by": episode.ending.rule,
-            "end_state": episode.ending.state,
-            "end_action": episode.ending.action,
-            "optimistic_gain": low + (high - low) * plan.gain if plan else math.nan,
-            "true_gain": true_gains(policy.tobytes(), policy.dtype, policy.shape)[episode.state],
-            "span": (high - low) * plan.span if plan else math.nan,
-            "sweeps": plan.sweeps if plan else None,
-            "reward": reward,
-            "regret": length * case.optimal_gain - reward,
-            "in_sets": bool(widths.holds_truth[mdp.available].all()) if widths else None,
-        }
+        yield (
+            episode,
+            {
+                "episode": number,
+                "start": episode.start,
+                "length": length,
+                "ended_by": episode.ending.rule,
+                "end_state": episode.ending.state,
+                "end_action": episode.ending.action,
+                "optimistic_gain": low + (high - low) * plan.gain if plan else math.nan,
+                "true_gain": true_gains(policy.tobytes(), policy.dtype, policy.shape)[
+                    episode.state
+                ],
+                "span": (high - low) * plan.span if plan else math.nan,
+                "sweeps": plan.sweeps if plan else None,
+                "reward": reward,
+                "regret": length * case.optimal_gain - reward,
+                "in_sets": bool(widths.holds_truth[mdp.available].all()) if widths else None,
+            },
+        )
 
 
 def _details(case: Case, episode: "Episode", number: int) -> dict[str, Any]:
