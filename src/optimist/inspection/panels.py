@@ -18,8 +18,8 @@ DOTS: Any = {"linestyle": "", "marker": ".", "markersize": 2.5, "rasterized": Tr
 LEGEND: Any = {"markerscale": 2, "fontsize": 7, "handlelength": 1.6, "columnspacing": 0.8}
 OUTLINE = withStroke(linewidth=1.5, foreground="white")
 ARROWS = "↑→↓←"
-MOST_CELLS_WITH_OUTLINE = withStroke(linewidth=1.5, foreground="white")
-ARROWS = 400
+
+MOST_CELLS_WITH_ARROWS = 400
 
 
 def gains(axes: Axes, history: History) -> None:
