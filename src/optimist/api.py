@@ -18,6 +18,8 @@ from optimist.experiments.grids import read_grid as read_grid
 from optimist.experiments.rerunning import rerun as rerun
 from optimist.experiments.run import experiment as experiment
 from optimist.experiments.run import run as run
+from optimist.inspection.page import inspect as inspect
+from optimist.inspection.table import episodes as episodes
 from optimist.io.traces import Trace as Trace
 from optimist.io.traces import read_trace as read_trace
 from optimist.names import make as make

@@ -23,7 +23,7 @@ from optimist_core.mdp import MDP
 
 FORMAT_VERSION = 2
 SHARED_SETTINGS = ("seed", "delta", "engine")
-CLASS_CONSTANTS = ("tie_tolerance", "growth")
+CLASS_CONSTANTS = ("tie_tolerance",)
 OUTCOMES = ("state", "action", "next_state", "probability", "reward")
 MODEL_ARRAYS = ("shape", "start", "reward_range", *OUTCOMES)
 FLOAT_ARRAYS = ("reward_range", "probability", "reward")
