@@ -26,7 +26,8 @@ def bibtex(folder: str | os.PathLike[str] | None = None) -> str:
     if folder is not None:
         manifest = Folder(folder).manifest
         algorithms = [entry for entry in manifest.algorithms if not entry.earlier]
-        keys = [key for entry in (*algorithms, *manifest.environments) for key in sources(entry)]
+        used: list[AlgorithmEntry | EnvironmentEntry] = [*algorithms, *manifest.environments]
+        keys = [key for entry in used for key in sources(entry)]
         versions = sorted({entry.version for entry in algorithms})
     software = _written(SOFTWARE, note=f"Version {', '.join(map(_plain_version, versions))}")
     others = [_written(key) for key in dict.fromkeys(keys) if key != SOFTWARE]

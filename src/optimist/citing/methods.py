@@ -42,7 +42,7 @@ def methods(folder: str | os.PathLike[str], format: Format = "text") -> str:
         *(f", using optimist {versions}", Cited([bibliography.SOFTWARE] * (format == "latex"))),
         ". " + " ".join([*_departures(algorithms), *_protocol(manifest, results)]),
     ]
-    appendix = [[line] for line in _appendix(manifest, algorithms)]
+    appendix: list[Prose] = [[line] for line in _appendix(manifest, algorithms)]
     return "\n\n".join(_written(prose, format) for prose in [paragraph, *appendix])
 
 

@@ -159,7 +159,7 @@ def _gather(
         if out is not None:
             from optimist.storage.writing import OpenFolder
 
-            folder = OpenFolder(Path(out), gathered, play)
+            folder = OpenFolder(Path(out), gathered, plan, play)
         wanted = {case: left for case, whole in gathered.items() if (left := whole.missing())}
         for case, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:

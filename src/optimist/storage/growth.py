@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from optimist.cases import Case
-from optimist.experiments.plan import plan
 from optimist.settings import MAX_CASES, require_at_most, require_room
 from optimist.storage.manifest import (
     SHARED_SETTINGS,
@@ -20,7 +19,7 @@ from optimist.storage.manifest import (
     Place,
 )
 from optimist.storage.reading import Folder, named_model, rebuilt
-from optimist.storage.replaying import Play, first_difference
+from optimist.storage.replaying import Plan, Play, first_difference
 from optimist_core.errors import InputError
 
 Labelled = TypeVar("Labelled", AlgorithmEntry, EnvironmentEntry)
@@ -32,8 +31,10 @@ class Growth:
     Nothing is written. `checked` lists the archives that the outcome rests on.
     """
 
-    def __init__(self, folder: Folder, asked: Manifest, cases: Sequence[Case], play: Play) -> None:
-        self._folder, self._asked, self._play = folder, asked, play
+    def __init__(
+        self, folder: Folder, asked: Manifest, cases: Sequence[Case], plan: Plan, play: Play
+    ) -> None:
+        self._folder, self._asked, self._plan, self._play = folder, asked, plan, play
         self._by_column = {case.place[1]: case for case in cases}
         self._by_row = {case.place[0]: case for case in cases}
         self._cases, self._stored = {case.place: case for case in cases}, folder.manifest.cases()
@@ -115,7 +116,7 @@ class Growth:
             raise InputError(f"the experiment should include {who.label}, to compare its runs")
         settings = self.manifest.settings(place[0], self._stored[place].runs).model_dump()
         settings["jobs"] = self._by_row[0].settings.jobs
-        return plan({who.label: algorithm}, {where.label: model}, **settings)[0]
+        return self._plan({who.label: algorithm}, {where.label: model}, **settings)[0]
 
     def _add_algorithms(self) -> None:
         entries = self.manifest.algorithms

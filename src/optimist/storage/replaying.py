@@ -11,6 +11,8 @@ from optimist.reporting.results import FailedRunsError
 from optimist.storage.manifest import Place
 from optimist.storage.reading import Folder
 
+Plan = Callable[..., Sequence[Case]]
+"""From algorithms, environments and settings to their cases."""
 Play = Callable[[Mapping[Case, Sequence[int]]], Generator[tuple[Case, Batch], None, None]]
 
 TOLERANCE = 1e-11

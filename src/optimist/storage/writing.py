@@ -22,7 +22,7 @@ from optimist.storage import modules
 from optimist.storage.growth import Growth
 from optimist.storage.manifest import FORMAT_VERSION, Manifest, as_arrays, describe
 from optimist.storage.reading import MANIFEST, Folder
-from optimist.storage.replaying import Play
+from optimist.storage.replaying import Plan, Play
 from optimist.versions import differences, require_unedited
 from optimist_core.errors import InputError
 
@@ -36,14 +36,14 @@ class OpenFolder(Folder):
     If the code may have changed, the stored runs are given to `play` and compared.
     """
 
-    def __init__(self, path: Path, gathered: Mapping[Case, Batch], play: Play) -> None:
+    def __init__(self, path: Path, gathered: Mapping[Case, Batch], plan: Plan, play: Play) -> None:
         require_unedited()
         asked, files = describe(list(gathered))
         if not os.path.exists(path / MANIFEST):
             _start(path, asked)
         self.path, self._modules_loaded, self._manifest_seen = path, 0, b""
         self._to_import = {m: d for m, d in files.items() if m not in sys.modules}
-        while not self._join(asked, gathered, play):
+        while not self._join(asked, gathered, plan, play):
             pass
         for row, case in {self._places[case][0]: case for case in gathered}.items():
             if case.job.continuum is None and not (file := self.model_file(row)).exists():
@@ -66,10 +66,12 @@ class OpenFolder(Folder):
                 self._manifest_seen = seen
             _write(self.path, file, content)
 
-    def _join(self, asked: Manifest, gathered: Mapping[Case, Batch], play: Play) -> bool:
+    def _join(
+        self, asked: Manifest, gathered: Mapping[Case, Batch], plan: Plan, play: Play
+    ) -> bool:
         """False if another process changed the manifest meanwhile: replays hold no lock."""
         stored = Folder(self.path)
-        growth = Growth(stored, asked, list(gathered), play)
+        growth = Growth(stored, asked, list(gathered), plan, play)
         self.manifest, self._places = growth.manifest, growth.places
         held = stored.manifest.cases()
         for case, whole in gathered.items():
