@@ -44,14 +44,14 @@ class Run:
         totals = []
         for left in np.diff(job.times, prepend=0).tolist():
             while steps := min(left, STEPS_BETWEEN_REPORTS):
-                self._play(steps)
+                self.play(steps)
                 progress(steps)
                 left -= steps
             totals.append(np.cumsum(worth * self.counts, axis=1)[:, -1].copy())
         reward, pseudo_regret = np.transpose(totals)
         return Record(reward, pseudo_regret, job.mdp.visits(np.array(self.counts)))
 
-    def _play(self, steps: int) -> None:
+    def play(self, steps: int) -> None:
         play, update, whole = self.learner.play, self.learner.update, operator.index
         state, laws, counts = self.state, self.laws, self.counts
         for byte in itertools.islice(self.bytes, steps):

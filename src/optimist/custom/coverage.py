@@ -1,6 +1,6 @@
 """Whether an algorithm's confidence sets hold the true model as often as they promise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from numpy.typing import ArrayLike
@@ -34,6 +34,8 @@ class Coverage:
     """The chance that one such bound, on one model, is wrong."""
     reward_ranges: tuple[tuple[float, float], ...]
     """What the learner was told on each model."""
+    tested: str = "rewards and transitions, after every step"
+    """Which sets were looked at, and when."""
 
     def __str__(self) -> str:
         low, high = self.failure_rate
@@ -42,7 +44,8 @@ class Coverage:
             f"{self.verdict}: the true model left the sets in {', '.join(map(str, self.misses))} "
             f"of {self.runs:,} runs of {self.horizon:,} steps (one count per model). The worst "
             f"failure rate lies in [{low:.3g}, {high:.3g}] (Clopper-Pearson, {1 - self.risk:.1%} "
-            f"for each end and model), against delta = {self.delta:g}. Reward range: {told}."
+            f"for each end and model), against delta = {self.delta:g}. Tested: {self.tested}. "
+            f"Reward range: {told}."
         )
 
 
@@ -57,12 +60,13 @@ def check_coverage(
     reward_range: ArrayLike | None = None,
 ) -> Coverage:
     """Count the runs in which the sets ever miss, by default on the models of `optimist verify`."""
+    from optimist.custom.shown_sets import ShownSets
     from optimist_verification.coverage.binomial import clopper_pearson
     from optimist_verification.coverage.sampled import RISK, count_misses, coverage_models
     from optimist_verification.subjects import unscored_job
 
     chosen = resolve(algorithm)
-    if not chosen.has_sets or chosen.continuous:
+    if not (chosen.has_sets or chosen.plain_python) or chosen.continuous:
         raise InputError(f"coverage needs confidence sets on a finite model, unlike {chosen}")
     asked = Settings(horizon=horizon, runs=runs, seed=seed, delta=delta, engine="fast", jobs=1)
     jobs = []
@@ -72,8 +76,11 @@ def check_coverage(
         require_at_most("horizon × states² × actions", work, MAX_WORK)
         jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
         try_out(jobs[-1], "fast")
-    misses = tuple(count_misses(job, asked.runs) for job in jobs)
+    own = ShownSets()
+    count = own.count_misses if chosen.plain_python else count_misses
+    misses = tuple(count(job, asked.runs) for job in jobs)
     low, high = clopper_pearson(max(misses), asked.runs, RISK)
     delta, told = asked.delta, tuple(job.mdp.reward_range for job in jobs)
     verdict: Verdict = "covers" if high <= delta else "fails" if low > delta else "inconclusive"
-    return Coverage(verdict, misses, asked.runs, asked.horizon, delta, (low, high), RISK, told)
+    found = Coverage(verdict, misses, asked.runs, asked.horizon, delta, (low, high), RISK, told)
+    return replace(found, tested=own.tested) if chosen.plain_python else found

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import random
 import threading
 from collections.abc import Iterator
@@ -11,6 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from optimist.custom.copying import argument_for_run, copy_for_run
+from optimist.custom.jitclasses import (
+    is_compiled,
+    naming_what_numba_refuses,
+    seeding_numba,
+    signature_of,
+)
 from optimist_core.algorithms.base import Algorithm, Facts
 from optimist_core.errors import InputError
 from optimist_core.job import Job
@@ -56,8 +61,14 @@ def is_learner(candidate: object) -> bool:
 def learner_for_run(job: Job, index: int) -> Iterator[tuple[Any, np.random.Generator]]:
     """A new learner and its generator. Meanwhile the global generators are seeded for it."""
     rng = job.learner_stream(index)
-    with _seeding_globals(rng.spawn(1)[0]):
-        yield _make(job.algorithm, job, rng), rng
+    [seeds] = rng.spawn(1)
+    with contextlib.ExitStack() as pythons, naming_what_numba_refuses(job.algorithm):
+        pythons.enter_context(_seeding_globals(seeds))
+        with seeding_numba(seeds):
+            learner = _make(job.algorithm, job, rng)
+            if is_compiled(learner):
+                pythons.close()  # it cannot reach them, and other threads are waiting
+            yield learner, rng
 
 
 def _make(algorithm: Any, job: Job, rng: np.random.Generator) -> Any:
@@ -75,7 +86,7 @@ def _make(algorithm: Any, job: Job, rng: np.random.Generator) -> Any:
             *(argument_for_run(value, rng) for value in source.args),
             **{name: argument_for_run(value, rng) for name, value in source.keywords.items()},
         )
-    signature = inspect.signature(source)
+    signature = signature_of(source)
     given = source.keywords if isinstance(source, functools.partial) else {}
     named = [name for name in TOLD if name in signature.parameters and name not in given]
     told = {name: rng if name == "rng" else getattr(job.task, name) for name in named}

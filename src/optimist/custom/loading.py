@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import optimist.versions  # noqa: F401 (it must see the sources when they are loaded)
 from optimist.custom import learner_file
+from optimist.custom.jitclasses import signature_of
 from optimist.custom.learners import OwnLearner, is_learner
 from optimist.custom.planning import Plans
 from optimist.custom.runs import own_run
@@ -59,7 +60,7 @@ def resolve(algorithm: AlgorithmLike) -> Algorithm:
 def try_out(job: Job, engine: Engine) -> None:
     """Call what the user wrote, so that a mistake shows before any algorithm has spent time."""
     if job.algorithm.plain_python:
-        with own_run(job, 0, "reference"):
+        with own_run(job, 0, engine):
             pass
     elif isinstance(job.algorithm, OwnRadius):
         job.algorithm.probe(job.mdp.states, job.mdp.actions, job.task.horizon, job.delta)
@@ -82,7 +83,7 @@ def _adopt(source: Any, /, **options: str) -> Algorithm:
             f"plan, or a learner with reset, play and update, got {source!r}"
         )
     if options:
-        parameters = inspect.signature(source).parameters if callable(source) else {}
+        parameters = signature_of(source).parameters if callable(source) else {}
         if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
             for option in options:
                 require_known("option", option, parameters)

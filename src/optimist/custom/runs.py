@@ -2,6 +2,7 @@
 
 import contextlib
 import operator
+import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from optimist.custom.jitclasses import compile_methods, is_compiled
 from optimist.custom.learners import is_stepped, learner_for_run
 from optimist.custom.mistakes import method_of, mistake, require_arguments
 from optimist.custom.planning import CheckedPlanner
@@ -16,6 +18,8 @@ from optimist.settings import Engine
 from optimist_core.job import Job, Progress, Record
 from optimist_reference import runner as reference
 from optimist_reference.planned import Follower
+
+_compiled_jobs: weakref.WeakSet[Job] = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,11 @@ def own_run(job: Job, index: int, engine: Engine, traced: bool = False) -> Itera
             yield OwnRun(learner, planner, _planned(job, index, engine, planner, rng, traced))
 
 
+def runs_without_python(job: Job) -> bool:
+    """Whether its learner proved to be a jitclass: a function may make any kind."""
+    return job in _compiled_jobs
+
+
 def _planned(
     job: Job,
     index: int,
@@ -63,6 +72,12 @@ def _stepped(job: Job, index: int, engine: Engine, learner: Any) -> Any:
     watched = _Watched(learner, job)
     if engine == "reference":
         return reference.Run(job, index, watched)
+    if is_compiled(learner):
+        from optimist_fast.simulation import jitclass_runs
+
+        compile_methods(learner)
+        _compiled_jobs.add(job)
+        return jitclass_runs.Run(job, index, learner, watched.checked)
     from optimist_fast.simulation import python_runs
 
     return python_runs.Run(job, index, learner, watched.checked)

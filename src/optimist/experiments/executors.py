@@ -16,6 +16,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from optimist.cases import Batch, Case
 from optimist.experiments.engines import most_runs_in_a_batch, play, playing_bytes, progress_bar
+from optimist.experiments.packing import pack
 from optimist.reporting.results import FailedRunsError, Failure
 from optimist.storage import modules
 from optimist.storage.fingerprints import Reach, fingerprint
@@ -74,8 +75,8 @@ def play_on(
 ) -> Generator[tuple[Case, Batch], None, None]:
     """Yield batches in the order in which they finish. FailedRunsError may follow the last."""
     # As bytes, since an executor's own pickler may not know a class from a file or a notebook.
-    packed = {case: cloudpickle.dumps(case) for case in wanted}
-    code = {case: _imported_code(case) for case in wanted}
+    packed = {case: pack(case) for case in wanted}
+    code = {case: imported_code(case) for case in wanted}
     size = {
         case: min(math.ceil(len(indices) / MAX_TASKS_PER_CASE), most_runs_in_a_batch(case))
         for case, indices in wanted.items()
@@ -91,7 +92,7 @@ def play_on(
         with progress_bar("all runs", steps, progress) as bar:
             while True:
                 for case, indices in itertools.islice(tasks, room - len(out)):
-                    future = executor.submit(_work, packed[case], indices, versions, code[case])
+                    future = executor.submit(work, packed[case], indices, versions, code[case])
                     out[future] = case, len(indices)
                     future.add_done_callback(finished.put)
                 if not out:
@@ -111,26 +112,27 @@ def play_on(
         raise FailedRunsError(failures)
 
 
-def _work(
+def work(
     packed: bytes, indices: Sequence[int], versions: dict[str, str], code: ImportedCode
 ) -> Played:
+    """Play these runs in a worker."""
     for difference in differences(versions):
         raise InputError(f"a worker should have the caller's versions, but has {difference}")
     _require_same_code(code, len(sys.modules))
-    played = play(_unpacked(packed), indices, 1, lambda steps: None)
+    played = play(unpacked(packed), indices, 1, lambda steps: None)
     _require_same_code(code, len(sys.modules))  # a learner can import a module at any step
     return played
 
 
 @functools.lru_cache(maxsize=4)
-def _unpacked(packed: bytes) -> Case:
+def unpacked(packed: bytes) -> Case:
     """Kept, so that a worker compiles a user's functions once for each case."""
     case = cast(Case, cloudpickle.loads(packed))
     require_memory(f"a worker playing {case}", playing_bytes(case, 1))
     return case
 
 
-def _imported_code(case: Case) -> ImportedCode:
+def imported_code(case: Case) -> ImportedCode:
     """The caller's side of the comparison."""
     reach = Reach([code_of(case.job.algorithm), dict(case.job.continuum or {})])
     found = [(module, *_digests(module, reach.names)) for module in reach.files]

@@ -7,6 +7,7 @@ as it runs, such as a file that it reads.
 import contextlib
 import hashlib
 import importlib.metadata
+import re
 import sys
 import uuid
 from collections import defaultdict
@@ -16,6 +17,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from optimist.custom import jitclasses
 from optimist.custom.copying import GENERATORS
 from optimist.storage import modules
 
@@ -107,6 +109,9 @@ class _Digester:
         if isinstance(value, ModuleType):
             self.modules.add(value.__name__)
             return [value.__name__]
+        if jitclasses.is_jitclass(value):  # numba's own parts of it hold addresses
+            written, fields = jitclasses.definition(value)
+            return [written, re.sub(r"#\w+", "", str(fields))]
         if isinstance(value, type | FunctionType):
             return [value.__qualname__, *self._definition(value)]
         if isinstance(value, CodeType):

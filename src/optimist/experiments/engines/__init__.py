@@ -1,5 +1,6 @@
 """Play some runs of a case in this process. Each engine is a module with the same functions."""
 
+import contextlib
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Never, Protocol
@@ -85,22 +86,36 @@ def play_here(
     several = len({case.environment for case in wanted}) > 1
     failures = []
     for case, indices in wanted.items():
-        settings, threads = case.settings, engine_for(case).threads(case.settings)
-        most = max(threads, most_runs_in_a_batch(case))
         title = str(case) if several else case.label
-        with progress_bar(title, len(indices) * settings.horizon, progress) as bar:
-            size = threads if saved else most
-            while indices:
-                began = time.monotonic()
-                batch, failed = play(case, indices[:size], settings.jobs, bar.update)
+        with (
+            progress_bar(title, len(indices) * case.settings.horizon, progress) as bar,
+            contextlib.closing(_batches(case, indices, saved, bar.update)) as batches,
+        ):
+            for batch, failed in batches:
                 failures += failed
                 if batch is not None:
                     yield case, batch
-                indices = indices[size:]
-                if time.monotonic() - began < SECONDS_PER_SAVED_BATCH / 2:
-                    size = min(2 * size, most)
     if failures:
         raise FailedRunsError(failures)
+
+
+def _batches(
+    case: Case, indices: Sequence[int], saved: bool, progress: Progress
+) -> Generator[tuple[Batch | None, list[Failure]], None, None]:
+    threads = engine_for(case).threads(case.settings)
+    if case.job.algorithm.plain_python and min(threads, len(indices)) > 1:
+        from optimist.experiments.sharing import play_shared
+
+        yield from play_shared(case, indices, threads, progress)
+        return
+    most = max(threads, most_runs_in_a_batch(case))
+    size = threads if saved else most
+    while indices:
+        began = time.monotonic()
+        yield play(case, indices[:size], case.settings.jobs, progress)
+        indices = indices[size:]
+        if time.monotonic() - began < SECONDS_PER_SAVED_BATCH / 2:
+            size = min(2 * size, most)
 
 
 def progress_bar(title: str, steps: int, shown: bool) -> "tqdm[Never]":

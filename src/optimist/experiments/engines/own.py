@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from optimist.cases import Case
-from optimist.custom.runs import own_run
+from optimist.custom.runs import own_run, runs_without_python
 from optimist.experiments.engines import reference
 from optimist.settings import Settings
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
 
-BYTES_PER_OUTCOME, BYTES_PER_STATE = 250, 2200
+BYTES_PER_OUTCOME, BYTES_PER_COLUMN = 250, 2200
 
 
 def try_all(
@@ -31,13 +31,18 @@ def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
 
 
 def threads(settings: Settings) -> int:
-    """Python plays on one."""
-    return 1
+    """By default one for each core, on the fast engine. They may be processes."""
+    if settings.engine == "reference" or settings.runs == 1:
+        return 1
+    import joblib
+
+    return int(min(settings.jobs or joblib.cpu_count(), settings.runs))
 
 
 def bytes_per_thread(job: Job) -> int:
     """The simulator's tables. What the learner holds is unknown."""
-    return BYTES_PER_OUTCOME * len(job.mdp.outcomes.pair) + BYTES_PER_STATE * job.mdp.states
+    columns = job.mdp.available.size if runs_without_python(job) else job.mdp.states
+    return BYTES_PER_OUTCOME * len(job.mdp.outcomes.pair) + BYTES_PER_COLUMN * columns
 
 
 def trace_rows(job: Job) -> Iterator[str]:
