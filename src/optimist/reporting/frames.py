@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from optimist.io import fields
+from optimist.io.columns import Column
 from optimist.io.text_tables import TextTable
 from optimist.names import require_label
 from optimist.reporting.parameters import COLUMNS, swept
@@ -60,15 +62,7 @@ def from_frame(frame: pd.DataFrame) -> list[Result]:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"curves should be a pandas DataFrame, got {type(frame).__name__}")
     frame = frame.rename(columns=_plain_title)
-    for title in frame.columns[frame.columns.duplicated()]:
-        raise InputError(f"a table of curves should have one column {title!r}, but has several")
-    lacking = [column for column in COLUMNS[:4] if column not in frame]
-    if lacking := lacking + ["regret"] * frame.columns.intersection(list(METRICS)).empty:
-        raise InputError(
-            f"a table of curves lacks the column {', '.join(lacking)}; it has {list(frame.columns)}"
-        )
-    if frame.empty:
-        raise InputError("a table of curves should have rows, but has none")
+    _require_columns(frame)
     for column in COLUMNS[:4]:
         if frame[column].isna().any():
             raise InputError(f"the column {column} should have no empty field")
@@ -85,7 +79,8 @@ def from_frame(frame: pd.DataFrame) -> list[Result]:
 def read_curves(path: Path) -> list[Result]:
     """From a Parquet file or a text table."""
     try:
-        return from_frame(pd.read_parquet(path) if path.suffix == ".parquet" else _read_text(path))
+        read = pd.read_parquet if path.suffix.lower() in (".parquet", ".pq") else _read_text
+        return from_frame(read(path))
     except (OSError, ValueError, InputError) as error:
         raise InputError(f"cannot read {str(path)!r}: {error}") from None
 
@@ -93,15 +88,34 @@ def read_curves(path: Path) -> list[Result]:
 def _read_text(path: Path) -> pd.DataFrame:
     table = TextTable(path, COLUMNS[:4])
     places = [place for place, title in enumerate(table.header) if title.strip()]
-    titles = [_plain_title(table.header[place]) for place in places]
-    fields: list[list[str]] = [[] for _ in places]
     # The reader looks for rows that stray quotes have joined in the column that it calls reward.
-    names = ["reward", *map(str, places[1:])]
-    for batch in table.batches(dict(zip(names, places, strict=True))):
-        for column, part in zip(fields, batch, strict=True):
-            column.extend(part)
-    frame = pd.DataFrame({n: pd.Series(f, dtype=str).str.strip() for n, f in enumerate(fields)})
-    return frame.where(frame != "").dropna(how="all").set_axis(titles, axis="columns")
+    batches = table.batches(dict(zip(["reward", *map(str, places[1:])], places, strict=False)))
+    rows = (row for batch in batches for row in zip(*batch, strict=True) if "".join(row).strip())
+    texts = pd.DataFrame(rows, columns=[_plain_title(table.header[n]) for n in places], dtype=str)
+    _require_columns(texts)
+    columns = {}
+    for title in texts:
+        codes, distinct = pd.factorize(texts[title].str.strip())
+        columns[str(title)] = Column(str(title), distinct.tolist(), codes)
+    numeric = [columns[t] for t in COLUMNS[3:] if t in columns and any(columns[t].texts)]
+    fields.require_one_decimal_mark(numeric)
+    frame = texts.where(texts != "").assign(**{c.title: fields.numbers(c) for c in numeric})
+    for title in COLUMNS[:3]:
+        labels, (codes,) = fields.labels(columns[title])
+        frame[title] = np.array(labels, object)[codes]
+    return frame
+
+
+def _require_columns(frame: pd.DataFrame) -> None:
+    for title in frame.columns[frame.columns.duplicated()]:
+        raise InputError(f"a table of curves should have one column {title!r}, but has several")
+    lacking = [column for column in COLUMNS[:4] if column not in frame]
+    if lacking := lacking + ["regret"] * frame.columns.intersection(list(METRICS)).empty:
+        raise InputError(
+            f"a table of curves lacks the column {', '.join(lacking)}; it has {list(frame.columns)}"
+        )
+    if frame.empty:
+        raise InputError("a table of curves should have rows, but has none")
 
 
 def _plain_title(title: object) -> str:

@@ -209,6 +209,11 @@ class Results:
 
         measure = self._measure_to_draw(Measure(metric, statistic, interval), quantiles)
         page, series = canvas.Canvas(paths, ax, size, math), series_of(self._results, parameter)
+        drawn = {result for one in series for result in one.results}
+        if others := [f"{r.label} on {r.environment}" for r in self if r not in drawn]:
+            logging.getLogger(__name__).warning(
+                "left out, with no %s: %s", parameter, "; ".join(others)
+            )
         figures.against_parameter(page, series, parameter, measure, quantiles)
         return page.figure
 

@@ -1,6 +1,5 @@
 """Final regret as a function of a parameter."""
 
-import logging
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -55,10 +54,6 @@ def series_of(results: Sequence[Result], parameter: str) -> list[Series]:
         raise InputError(f"{parameter} should vary among the results, but no parameter does")
     require_known("varying parameter", parameter, varying)
     points = [(v, r) for v, r in zip(varying[parameter], results, strict=True) if v is not None]
-    for result in (r for v, r in zip(varying[parameter], results, strict=True) if v is None):
-        logging.getLogger(__name__).warning(
-            "%s on %s has no %s, and is left out", result.label, result.environment, parameter
-        )
     environments = {result.environment for _, result in points}
     of_algorithm = len({(r.environment, value) for value, r in points}) > len(environments)
     groups: dict[tuple[str, str], list[tuple[Any, Result]]] = {}

@@ -8,9 +8,7 @@ from typing import Any, Literal, get_args
 from optimist.names import counted
 from optimist.reporting.comparisons import among_the_best
 from optimist.reporting.markup import Bold, Format, Numbers, as_csv, written
-from optimist.reporting.notes import NO_INTERVAL as NO_INTERVAL
-from optimist.reporting.notes import case_notes, method_notes, notes_on
-from optimist.reporting.notes import range_notes as range_notes
+from optimist.reporting.notes import case_notes, method_notes, notes_on, range_notes
 from optimist.reporting.result import Cases, Missing, Result, by_environment
 from optimist.reporting.statistics import Estimate, Measure
 from optimist.reward_ranges import shown

@@ -72,7 +72,7 @@ def test_curves_of_pseudo_regret_alone_can_be_shown(results):
 def test_folders_and_a_table_of_curves_on_the_command_line(shell):
     shell("run ucrl2 --env riverswim --env riverswim:states=3 --horizon 100 --runs 3 --out one")
     shell("run ucrl2:radii=laplace --env riverswim --horizon 100 --runs 3 --out two")
-    rows = "".join(f"riverswim;007;r{n};{t};{t + n}\r\n" for n in range(3) for t in (0, 100))
+    rows = "".join(f"riverswim;007;r{n};{t};{t + n},0\r\n" for n in range(3) for t in (0, 100))
     Path("theirs.csv").write_text(f"Environment;Algorithm;Run;Time;Regret\r\n{rows}", "utf-16")
     table = shell("table one two theirs.csv --layout wide")
     assert "007" in table
