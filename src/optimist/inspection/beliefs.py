@@ -63,9 +63,8 @@ class BuiltIn:
         error = abs(_unit_rewards(self.mdp).ravel() - models.reward_centre)
         inside = np.maximum(excess, error - models.reward_radius) <= sets.ROUNDING
         estimate = models.reward_centre if models.known_rewards else statistics.reward_mean
-        tables = inside, models.optimistic_rewards - estimate, width
-        inside, bonus, width = (table.reshape(self.mdp.available.shape) for table in tables)
-        return Widths(inside, bonus, width, measure)
+        bonus, shape = models.optimistic_rewards - estimate, self.mdp.available.shape
+        return Widths(inside.reshape(shape), bonus.reshape(shape), width.reshape(shape), measure)
 
     def _transitions(self, held: Any) -> tuple[Floats, Floats, str]:
         seen = self.listed & (self.learner.statistics.samples[self.entries] > 0)

@@ -18,7 +18,6 @@ DOTS: Any = {"linestyle": "", "marker": ".", "markersize": 2.5, "rasterized": Tr
 LEGEND: Any = {"markerscale": 2, "fontsize": 7, "handlelength": 1.6, "columnspacing": 0.8}
 OUTLINE = withStroke(linewidth=1.5, foreground="white")
 ARROWS = "↑→↓←"
-
 MOST_CELLS_WITH_ARROWS = 400
 
 
@@ -136,7 +135,7 @@ def _title_and_legend(axes: Axes, title: str) -> None:
 def _probabilities(stretch: Stretch) -> Floats:
     policy = stretch.beliefs.policy
     return np.asarray(
-        np.eye(stretch.visits.shape[1])[policy] if policy.ndim == 1 else policy, float
+        np.eye(stretch.visits.shape[1])[policy.astype(int)] if policy.ndim == 1 else policy, float
     )
 
 

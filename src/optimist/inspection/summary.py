@@ -4,6 +4,7 @@ import numpy as np
 
 from optimist.analysis import evaluate, solve
 from optimist.inspection.history import History
+from optimist.names import counted
 
 NEARLY_ALL = 0.95
 """A plan that promises this much of the way to the top of the reward range promises too much."""
@@ -64,8 +65,8 @@ def _promises(history: History) -> str | None:
     return (
         f"{when} plan promised at least {level:.3g} per step, while the run earned "
         f"{hopeful.reward.sum() / hopeful.length.sum():.3g}. The sets still allowed a model that "
-        f"pays nearly the top reward, {top:g}, at every step, so the plans made for wherever that "
-        "had not been ruled out."
+        f"pays nearly the top reward, {top:g}, at every step, so the plans kept heading for the "
+        "places where that had not been ruled out."
     )
 
 
@@ -83,9 +84,9 @@ def _costliest_pair(history: History) -> str | None:
     sentence = (
         f"Up to step {last.end:,}, {wrong.sum() / last.end:.0%} of its actions were not optimal. "
         f"The costliest was action {job.mdp.action_labels[action]} in state "
-        f"{job.mdp.state_labels[state]}, played {wrong[pair]:,} times"
+        f"{job.mdp.state_labels[state]}, played {counted(wrong[pair], 'time')}"
     )
-    if (widths := last.beliefs.widths) is None:
+    if (widths := last.beliefs.widths) is None or job.mdp.states == 1:
         return f"{sentence}."
     return (
         f"{sentence}. Near that step its {widths.measure} was still {widths.transition[pair]:.2g}, "
@@ -98,8 +99,8 @@ def _sets(history: History) -> str | None:
     if inside.empty:
         return None
     if inside.all():
-        return f"The true model was in the sets in all {len(inside):,} episodes."
-    first = history.table.start[inside.idxmin()]
+        return f"The true model was in the sets in every episode ({len(inside):,} in all)."
+    first = history.table.start[~history.table.in_sets.fillna(True)].iloc[0]
     return (
         f"The true model was outside the sets in {(~inside).sum():,} of {len(inside):,} episodes, "
         f"first at step {first:,}. A plan need not be optimistic then."

@@ -16,7 +16,7 @@ from optimist.parts.sets import TransitionSets, planning_task
 from optimist.parts.tables import Twin, is_fast, require, require_counts, shaped
 from optimist_core import mdp_input
 from optimist_core.algorithms.base import Episodic
-from optimist_core.arrays import Floats, Integers
+from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.task import PlanningRules, Task
 
@@ -63,12 +63,25 @@ def recording_calls() -> Iterator[list[Call]]:
         _calls.reset(token)
 
 
+_episode: ContextVar[tuple[Integers, Flags] | None] = ContextVar("episode", default=None)
+
+
+@contextlib.contextmanager
+def planning_for(visits: Integers, available: Flags) -> Iterator[None]:
+    """Within the block, these are the defaults of `evi` for sets of their shape."""
+    token = _episode.set((visits, available))
+    try:
+        yield
+    finally:
+        _episode.reset(token)
+
+
 def evi(
     rewards: ArrayLike,
     sets: TransitionSets,
     precision: float,
     *,
-    visits: ArrayLike = 0,
+    visits: ArrayLike | None = None,
     available: ArrayLike | None = None,
     engine: Twin = "fast",
     max_sweeps: int = USUAL_RULES.max_sweeps,
@@ -84,12 +97,14 @@ def evi(
         raise InputError(f"precision should be a finite number above 0, got {precision!r}")
     if not (isinstance(max_sweeps, Integral) and 0 < max_sweeps < 2**63):
         raise InputError(f"max_sweeps should be an integer of at least 1, got {max_sweeps!r}")
-    mask = mdp_input.action_mask(available, sets.shape)
+    episode = _episode.get()
+    usual = episode if episode and episode[0].shape == sets.shape else (0, None)
+    mask = mdp_input.action_mask(usual[1] if available is None else available, sets.shape)
     mdp_input.require_actions(mask, range(len(mask)))
     table = np.where(mask, shaped("rewards", rewards, sets.shape), 0)
     rule = "be finite (np.minimum(1, ...) caps the infinite bound of a pair with no visits)"
     require("rewards", rule, table, np.isfinite(table))
-    counts = shaped("visits", visits, sets.shape)
+    counts = shaped("visits", usual[0] if visits is None else visits, sets.shape)
     require_counts("visits", counts)
     task = replace(planning_task(mask), rules=PlanningRules(max_sweeps=int(max_sweeps)))
     plan = (_fast if is_fast(engine) else _reference)(table, sets, counts, task, float(precision))

@@ -137,6 +137,7 @@ def test_ucrl2_has_the_radii_of_its_paper(engine):
 
 
 FIRST_VARIANTS = [kind.variants()[0] for kind in ALGORITHMS.values() if kind.has_sets]
+FIRST_VARIANTS += [optimist.UCRL2(scale=0.3), optimist.UCRL3(scale=0.3)]
 
 
 @pytest.mark.parametrize("algorithm", [a for a in FIRST_VARIANTS if not a.needs_model], ids=str)
