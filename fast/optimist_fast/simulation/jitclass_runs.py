@@ -84,23 +84,24 @@ def _advance(
 ) -> int:
     """Play until `until` steps in all, or else return the first action that is not available."""
     position, counts, columns = simulator.position, simulator.counts, simulator.dynamics
-    steps, state, unused = position[STEPS], position[STATE], position[UNUSED_BYTES]
+    steps, unused = position[STEPS], position[UNUSED_BYTES]
+    here = np.uint32(position[STATE])  # unsigned, so that the learner's indexing need not wrap
     actions, rewards = available.shape[1], score.outcome_reward
     while steps < until:
         checkpoint = score.times[score.passed[0]]
         for step in range(steps, min(checkpoint, until)):
+            state = np.int64(here)
             action = np.int64(learner.play(state))
             if not (0 <= action < actions and available[np.uint64(state), np.uint64(action)]):
                 position[STEPS], position[STATE] = step, state
                 return int(action)
             byte, unused = next_byte(unused, rng)
             pair: Any = np.uint32(state * actions + action)
-            outcome, landing = draw(outcomes, columns, pair, byte, rng)
+            outcome, here = draw(outcomes, columns, pair, byte, rng)
             counts[outcome] += 1
-            learner.update(state, action, rewards[outcome], np.int64(landing))
-            state = np.int64(landing)
+            learner.update(state, action, rewards[outcome], np.int64(here))
         steps = min(checkpoint, until)
         if steps == checkpoint:
             write_checkpoint(score, counts)
-    position[STEPS], position[STATE], position[UNUSED_BYTES] = steps, state, unused
+    position[STEPS], position[STATE], position[UNUSED_BYTES] = steps, here, unused
     return 0

@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import inspect
+import linecache
 import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,9 +16,7 @@ import numpy as np
 from optimist.custom.mistakes import method_of, mistake
 from optimist_core.errors import InputError
 
-PLACE = re.compile(
-    r'File "(?P<file>[^"<]+|<[^>]*input[^>]*>)", line (?P<line>\d+):\n(?P<code>.*?)\n\s*\^', re.S
-)
+PLACE = re.compile(r'File "([^"]+)", line (\d+)')
 PREAMBLE = ("Failed in", "- Resolution failure", "Internal error")
 
 
@@ -61,22 +61,42 @@ def naming_what_numba_refuses(learner: object) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if type(error).__module__ != "numba.core.errors":
+        reported = type(error).__module__ == "numba.core.errors"
+        cause = _reported_cause(str(error)) if reported else _crash_cause(error)
+        if cause is None:
             raise
-        report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-        lines = [line.strip() for line in report.partition("\nDuring:")[0].splitlines()]
-        lines = [line for line in lines if line and not line.startswith(PREAMBLE)]
-        cause = " ".join(lines[:2] if lines[0].endswith(":") else lines[:1])
-        places = (found for found in PLACE.finditer(report) if _is_users(found["file"]))
-        where = "".join(
-            f" ({found['file']}, line {found['line']}: {found['code'].splitlines()[-1].strip()})"
-            for found in list(places)[:1]
-        )
-        raise InputError(f"numba cannot compile {learner}: {cause}{where}") from error
+        raise InputError(f"numba cannot compile {learner}: {cause}") from error
+
+
+def _reported_cause(report: str) -> str:
+    report = re.sub(r"\x1b\[[\d;]*m", "", report)
+    lines = [line.strip() for line in report.partition("\nDuring:")[0].splitlines()]
+    lines = [line for line in lines if line and not line.startswith(PREAMBLE)]
+    cause = " ".join(lines[:2] if lines and lines[0].endswith(":") else lines[:1])
+    places = [(file, int(line)) for file, line in PLACE.findall(report) if _is_users(file)]
+    return cause + (_quoted(*places[0]) if places else "")
+
+
+def _crash_cause(error: Exception) -> str | None:
+    """numba gives no report for some mistakes, such as an array field of the wrong type."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    places = [f.f_locals["self"].loc for f in frames if f.f_code.co_name == "lower_inst"]
+    places = [place for place in places if _is_users(place.filename)]
+    if not places:
+        return None
+    cast, cause = frames[-1].f_locals, repr(error)
+    if {"fromty", "toty"} <= cast.keys():
+        cause = f"a value of type {cast['fromty']} stands where {cast['toty']} is declared"
+    return cause + _quoted(places[-1].filename, places[-1].line)
+
+
+def _quoted(file: str, line: int) -> str:
+    code = linecache.getline(file, line).strip()
+    return f" ({file}, line {line}{code and ': '}{code})"
 
 
 def _is_users(file: str) -> bool:
-    return not {"numba", "optimist_fast"} & {*Path(file).parts}
+    return file != "<string>" and not {"numba", "optimist_fast"} & {*Path(file).parts}
 
 
 @contextlib.contextmanager

@@ -140,6 +140,14 @@ def test_a_mistake_is_named_with_its_line(method, below, message):
         run(learner, model, 10, 1)
 
 
+def test_a_field_of_the_wrong_type_is_named_with_its_line():
+    learner = jitclass(QLearning, FIELDS | {"q": numba.int64[:, ::1]})
+    with pytest.raises(
+        InputError, match=r"array\(float64.* where array\(int64.*line \d+: self.q, "
+    ):
+        run(learner, NOISY, 10, 1)
+
+
 def test_an_error_raised_in_compiled_code_reaches_the_caller():
     @jitclass
     class Raising(Idle):
