@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optimist.parts import sets
+from optimist.parts.confidence import ConfidenceSets
 from optimist.parts.planning import Call, Plan, public_plan
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.mdp import MDP
@@ -81,15 +82,22 @@ class BuiltIn:
 
 
 def of_own_learner(
-    policy: Integers | Floats, calls: list[Call], mdp: MDP, reward_mean: Floats
+    policy: Integers | Floats,
+    calls: list[Call],
+    shown: ConfidenceSets | sets.TransitionSets | None,
+    mdp: MDP,
+    reward_mean: Floats,
 ) -> Beliefs:
-    """From the last call of `evi` that gave the policy played, if there is one."""
+    """From the sets that it shows, and from the last call of `evi` that gave the policy played."""
     behind = [call for call in calls if np.array_equal(call.plan.policy, policy)]
-    if not behind:
-        return Beliefs(policy, None, None)
-    rewards, held, plan = behind[-1]
-    truth = mdp.transitions.toarray().reshape(*held.shape, -1)
-    inside = held.contains(truth) & (_unit_rewards(mdp) <= rewards + sets.ROUNDING)
+    rewards, held, plan = behind[-1] if behind else (np.full(reward_mean.shape, np.nan), None, None)
+    if isinstance(shown, ConfidenceSets):
+        rewards, held, inside = shown.reward_high, shown.transitions, shown.contains(mdp)
+    elif (held := shown or held) is not None:
+        truth = mdp.transitions.toarray().reshape(*held.shape, -1)
+        inside = held.contains(truth) & ~(_unit_rewards(mdp) > rewards + sets.ROUNDING)
+    else:
+        return Beliefs(policy, plan, None)
     return Beliefs(policy, plan, Widths(inside, rewards - reward_mean, *_width(held)))
 
 

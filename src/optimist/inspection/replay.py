@@ -8,6 +8,8 @@ import numpy as np
 
 from optimist.cases import Case
 from optimist.custom.runs import own_run
+from optimist.custom.shown_sets import shown_sets
+from optimist.custom.statistics import Statistics
 from optimist.inspection.beliefs import Beliefs, BuiltIn, of_own_learner
 from optimist.parts.planning import recording_calls
 from optimist_core.arrays import Integers
@@ -68,9 +70,13 @@ def _own(case: Case, index: int) -> Iterator[_Paused]:
         if (planner := own.planner) is None:
             raise _no_episodes(case)
 
+        shows_sets = callable(getattr(own.learner, "confidence_sets", None))
+
         def beliefs() -> Beliefs:
             made, calls[:] = calls[:], []
-            return of_own_learner(own.run.episode.policy, made, mdp, planner.statistics.reward_mean)
+            statistics = Statistics(mdp, own.run.simulator.counts)
+            shown = shown_sets(own, case.job, planner.statistics) if shows_sets else None
+            return of_own_learner(own.run.episode.policy, made, shown, mdp, statistics.reward_mean)
 
         yield _Paused(own.run, beliefs, np.arange(mdp.available.size))
 

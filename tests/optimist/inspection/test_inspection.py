@@ -89,6 +89,15 @@ def test_sets_that_are_too_small_are_seen_to_miss(algorithm):
     assert set(table.in_sets) == {True, False}
 
 
+def test_the_sets_that_a_learner_shows_are_tested():
+    class Showing(Coin):
+        def confidence_sets(self, statistics):
+            return optimist.L1Balls(statistics.counts, 2 * (statistics.time < 50))
+
+    table = episodes(Showing, WIDE, 500)
+    assert list(table.in_sets) == list(table.start < 50)
+
+
 def test_other_endings_are_named():
     timed, weighted = episodes(Timed, WIDE, 100), episodes(Weighted, WIDE, 100)
     assert list(timed.ended_by) == ["length"] * 3 + ["horizon"]
