@@ -84,7 +84,7 @@ def _costliest_pair(history: History) -> str | None:
     sentence = (
         f"Up to step {last.end:,}, {wrong.sum() / last.end:.0%} of its actions were not optimal. "
         f"The costliest was action {job.mdp.action_labels[action]} in state "
-        f"{job.mdp.state_labels[state]}, played {counted(wrong[pair], 'time')}"
+        f"{job.mdp.state_labels[state]}, played {counted(int(wrong[pair]), 'time')}"
     )
     if (widths := last.beliefs.widths) is None or job.mdp.states == 1:
         return f"{sentence}."
