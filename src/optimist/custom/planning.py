@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from optimist.custom.mistakes import mistake, require_arguments
 from optimist.custom.statistics import Statistics
+from optimist.parts.planning import planning_for
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.episode import UNLIMITED, Episode
 from optimist_core.errors import InputError
@@ -35,7 +36,8 @@ class CheckedPlanner:
     def __call__(self, outcome_counts: Integers) -> Episode:
         self.statistics = Statistics(self.job.mdp, outcome_counts)
         visits = self.statistics.visits.copy()
-        self.answer = self.learner.plan(self.statistics)
+        with planning_for(visits, self.available):
+            self.answer = self.learner.plan(self.statistics)
         policy = self._policy(getattr(self.answer, "policy", self.answer))
         budget = self._limit("budget", visits.shape)
         length = self._limit("max_length", ())

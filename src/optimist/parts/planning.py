@@ -90,6 +90,7 @@ def evi(
 
     It stops when span(Lu − u) < `precision`. Ties go to the action with the fewest `visits`
     [S, A], and then to the lowest index. Only the actions that are `available` [S, A] are chosen.
+    Within a learner's `plan`, both default to those of its statistics.
     """
     if not isinstance(sets, TransitionSets):
         raise InputError(f"sets should be L1Balls, Boxes or KLBalls, got {type(sets).__name__}")
