@@ -10,9 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from tabulate import tabulate
-from tests.verification.audit import zoo
 from tests.verification.audit.faults import FAULTS, live_audit, trace_audit, write_run
 
 import optimist
@@ -65,32 +63,6 @@ def _rate(algorithm: str, models: list[optimist.MDP], scale: float) -> str:
     return f"{verdicts['faulty']}/{len(models)}{undecided}"
 
 
-def alarms(runs: int = 1000) -> Table:
-    yield (
-        "algorithm",
-        "runs",
-        "with redrawn ties",
-        "in float32",
-        "consistent",
-        "undecided",
-        "faulty",
-    )
-    models = [*RIVERS.values(), *GARNETS[:3], optimist.garnet(3, 3, 2), optimist.garnet(4, 2, 1)]
-    tallies: dict[str, Counter[str]] = {}
-    for seed in range(runs):
-        rng = np.random.default_rng(seed)
-        algorithm, habits = WRITTEN_TWICE[seed % len(WRITTEN_TWICE)], zoo.Habits.drawn(rng)
-        mdp, steps = models[rng.integers(len(models))], int(rng.choice([3000, 10**4, 30_000]))
-        report = trace_audit(algorithm, mdp, steps, seed, habits=habits)
-        if report.findings:
-            print(seed, habits, report, file=sys.stderr)
-        tally = tallies.setdefault(str(algorithm), Counter())
-        tally.update(["runs", report.verdict, habits.ties.split()[0], habits.dtype.__name__])
-    for name, tally in {**tallies, "all": sum(tallies.values(), Counter())}.items():
-        keys = "runs", "redrawn", "float32", "consistent", "inconclusive", "faulty"
-        yield name, *(tally[key] for key in keys)
-
-
 def speed() -> Table:
     yield "algorithm", "model", "verdict", "CPU seconds, with reading the file"
     for algorithm in WRITTEN_TWICE:
@@ -104,7 +76,7 @@ def speed() -> Table:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (faults, detection, alarms, speed)}
+    tables = {table.__name__: table for table in (faults, detection, speed)}
     if sys.argv[1:] not in [[name] for name in tables]:
         sys.exit(f"name one table: {', '.join(tables)}")
     rows = []
