@@ -5,7 +5,6 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from optimist.custom.loading import AlgorithmLike
@@ -74,12 +73,12 @@ def _draw(history: "History", path: Path | None, chosen: bool) -> "Figure":
         said.append("To see what comes next, give a longer horizon, or none.")
     steps = counted(settings.horizon, "step")
     title = f"{history.case}: run {history.run} of seed {settings.seed}, {steps}"
-    text = "\n".join(textwrap.fill(sentence, 165) for sentence in said)
+    text = "\n".join(textwrap.fill(sentence, 155) for sentence in said)
     with matplotlib.rc_context(STYLE | PAGE_STYLE):
         figure = PaperFigure((11, 11), layout="constrained", label="\n".join([title, *said]))
         figure.suptitle(textwrap.shorten(title, 130), fontsize=12, parse_math=False)
         heights = (0.19 * (text.count("\n") + 1), 7.2, 2)
-        top, middle, bottom = np.ravel(figure.subfigures(3, 1, height_ratios=heights))
+        top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=heights).flat
         top.text(0.02, 1, text, va="top", fontsize=9, linespacing=1.4, parse_math=False)
         _draw_panels(history, middle.subplots(3, 2, sharex=True), bottom.subplots(1, 3))
         try:
