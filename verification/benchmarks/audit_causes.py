@@ -7,7 +7,6 @@ A cause is right if `fits[0]` names the planted departures and no other, with ea
 15% of the planted one. Published forms are ignored.
 """
 
-import re
 import sys
 import time
 from collections import Counter, defaultdict
@@ -15,13 +14,12 @@ from typing import Any
 
 import numpy as np
 from tabulate import tabulate
-from verification.benchmarks.faulty_subjects import Subject, model, play
+from tests.verification.audit.faulty_subjects import COLUMNS, Subject, is_right, model, play
 
 from optimist import audit
 
 STEPS = 10**5
 ALGORITHMS = ("ucrl2", "ucrl2:radii=laplace", "ucrl2b")
-COLUMNS = ("state", "action", "reward", "episode")
 SINGLES = ("no factor S", "whole radius", "reward factor", "transition factor", "shrunken radii")
 CHOICES = ("delta", "precision", "late ends", "stale estimates")
 OUTCOMES = ("right", "wrong", "no fit", "not faulty")
@@ -44,21 +42,6 @@ def planted(fault: str, states: int, rng: np.random.Generator) -> dict[str, Any]
     return faults[fault]
 
 
-def is_right(subject: Subject, fit: str) -> bool:
-    def near(radius: str, truth: float) -> bool:
-        named = re.search(rf"(?:the {radius} radius|all radii) scaled by ([\d.]+)", fit)
-        return truth == 1 if not named else truth != 1 and abs(float(named[1]) / truth - 1) <= 0.15
-
-    flags = {"1/√t": subject.shrinking_delta, "precision": subject.precision > 0}
-    flags |= {"previous episode": subject.stale, "one more play": subject.late}
-    return (
-        fit.split()[0] == subject.algorithm
-        and all((words in fit) == made for words, made in flags.items())
-        and near("reward", subject.rewards)
-        and near("transition", subject.moves)
-    )
-
-
 def outcome(seed: int, kinds: list[str]) -> tuple[str, str]:
     """Two seeds in three plant one departure, and the third plants two."""
     rng = np.random.default_rng(seed)
@@ -70,6 +53,7 @@ def outcome(seed: int, kinds: list[str]) -> tuple[str, str]:
     l1_only = {"no factor S", "whole radius", "late ends"} & {*faults}
     algorithm = str(rng.choice(ALGORITHMS[:2] if l1_only else ALGORITHMS))
     options = {k: v for fault in faults for k, v in planted(fault, len(means), rng).items()}
+    options["damping"] = (1, 0.9)[seed % 2]
     subject = Subject(algorithm, algorithm == "ucrl2b" or rng.random() < 0.5, **options)
     rows = play(subject, laws, means, STEPS, rng)[: rng.choice([3, 4])]
     report = audit.trace(dict(zip(COLUMNS, rows, strict=False)), algorithm, *means.shape)

@@ -33,19 +33,12 @@ def verify(full: bool, only: str, seed: int, as_json: bool, files: tuple[Path, .
     from optimist_verification.verify import verify
 
     for file in files:
-        if file.suffix.lower() not in report.FORMATS:
-            raise InputError(f"--save should end in .md or .json, got {str(file)!r}")
-        if not (os.path.isdir(file.parent) and os.access(file.parent, os.W_OK)):
-            raise InputError(f"--save needs a folder that can be written to, got {str(file)!r}")
+        _require_writable("--save", file, [".md", ".json"])
     effort = Effort(full, seed)
     verdicts = verify(effort, only, progress=True)
     click.echo(report.as_json(verdicts, effort, only) if as_json else report.as_text(verdicts))
     for file in files:
-        text = report.FORMATS[file.suffix.lower()](verdicts, effort, only)
-        try:
-            file.write_text(text + "\n", encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {str(file)!r}: {error.strerror}") from error
+        _write(file, report.FORMATS[file.suffix.lower()](verdicts, effort, only) + "\n")
     click.get_current_context().exit(0 if all(verdict.passed for verdict in verdicts) else 1)
 
 
@@ -88,9 +81,20 @@ def coverage(as_json: bool, **options: Any) -> None:
 @click.option(
     "--declare", metavar="CHOICES", help="Deliberate departures, as in precision=0.01,ends=late."
 )
+@click.option(
+    "--report",
+    "page",
+    type=click.Path(dir_okay=False, readable=False, writable=True, path_type=Path),
+    help="Also write the report as a Markdown page, to this .md file.",
+)
+@click.option(
+    "--explain/--no-explain", default=True, help="Look for the cause, or measure the power."
+)
 @shared.json
 @shared.quiet
-def audit(trace: str, algorithm: str, as_json: bool, quiet: bool, **options: Any) -> None:
+def audit(
+    trace: str, algorithm: str, as_json: bool, quiet: bool, page: Path | None, **options: Any
+) -> None:
     """Find the first step of TRACE that the algorithm could not have taken.
 
     TRACE is a table with the columns state, action, reward and, if known, episode.
@@ -98,13 +102,55 @@ def audit(trace: str, algorithm: str, as_json: bool, quiet: bool, **options: Any
     """
     from optimist.audit import trace as audit_trace
 
+    if page:
+        _require_writable("--report", page, [".md"])
     with shared.notices(quiet):
         chosen = _coloured(algorithm, options.pop("colouring"))
         if options["available"] is not None:
             options["available"] = _read_json(options["available"])
         report = audit_trace(trace, chosen, progress=not quiet, **options)
     click.echo(json.dumps({"verdict": report.verdict, **asdict(report)}) if as_json else report)
+    if page:
+        _write(page, _page(report, Path(trace).expanduser()))
     click.get_current_context().exit(STATUS[report.verdict])
+
+
+def _page(report: Any, trace: Path) -> str:
+    """It names files without their folders, which could give a referee away."""
+    import hashlib
+    import shlex
+
+    from optimist import __version__
+    from optimist_verification.audit.page import as_page
+
+    context, words = click.get_current_context(), ["optimist", "audit", trace.name]
+    for option in context.command.params:
+        value = context.params.get(option.name or "")
+        if option.name != "trace" and isinstance(value, str | tuple) and value:
+            values = (
+                map(str, value)
+                if isinstance(value, tuple)
+                else [os.path.basename(value) if os.path.isfile(value) else value]
+            )
+            words += [option.opts[0], *values]
+    facts = {"trace": trace.name, "version of optimist": __version__}
+    if trace.is_file():
+        facts["SHA-256 of the trace"] = hashlib.sha256(trace.read_bytes()).hexdigest()
+    return as_page(report, facts, shlex.join(words))
+
+
+def _require_writable(option: str, file: Path, suffixes: list[str]) -> None:
+    if file.suffix.lower() not in suffixes:
+        raise InputError(f"{option} should end in {' or '.join(suffixes)}, got {str(file)!r}")
+    if not (os.path.isdir(file.parent) and os.access(file.parent, os.W_OK)):
+        raise InputError(f"{option} needs a folder that can be written to, got {str(file)!r}")
+
+
+def _write(file: Path, text: str) -> None:
+    try:
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {str(file)!r}: {error.strerror}") from error
 
 
 def _coloured(algorithm: str, path: str | None) -> object:

@@ -67,3 +67,20 @@ def test_a_bandit_log_needs_no_states(first, path):
 def test_the_sizes_are_never_guessed(path):
     with pytest.raises(InputError, match="--env"):
         audit.trace(write_run(path, "ucrl2", RIVER, 10), "ucrl2")
+
+
+@pytest.mark.parametrize(
+    "options", ["growth=0.3", "growth=0", "scale=0.2", "episodes=vm", "episodes=sum,growth=2"]
+)
+def test_a_tuned_learner_is_audited_by_its_own_rules(options, path):
+    columns, tuned = write_run(path, f"{LAPLACE},{options}", RIVER, 3000), f"{LAPLACE},{options}"
+    bare = {name: columns[name] for name in ("state", "action", "reward")}
+    for steps in (columns, bare):
+        audit.trace(steps, tuned, 6, 2, explain=False).require_consistent()
+    assert audit.trace(columns, "ucrl2", 6, 2, explain=False).verdict == "faulty"
+
+
+def test_an_episode_may_end_as_soon_as_any_count_has_doubled():
+    report = trace_audit(LAPLACE, RIVER, 20_000, fault="eager")
+    report.require_consistent()
+    assert "as soon as" in report.form

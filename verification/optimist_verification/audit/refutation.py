@@ -94,6 +94,13 @@ def _maximum(transitions: Any, statistics: Statistics, ranking: Ranking, pair: i
 
 @entry
 def _iterate(sets: TransitionSets, rewards: Floats, played: Flags, last: Sweep, goal: Goal) -> None:
+    run_sweeps(sets, rewards, played, last, goal)
+
+
+@kernel
+def run_sweeps(
+    sets: TransitionSets, rewards: Floats, played: Flags, last: Sweep, goal: Goal
+) -> None:
     transitions, statistics, ranking, loss, core = sets
     values, scores, gains = last
     actions = len(scores) // len(values)

@@ -103,13 +103,13 @@ def _causes(form: Form, test: PullTest, pulls: Pulls) -> tuple[list[str], str | 
 
     named = (slip for slip in factors.ANY_RADIUS if not unexplained(slip.rewards))
     slip = next(named, None)
-    scale = slip.rewards if slip else factors.best_factor(unexplained)
+    scale = slip.rewards if slip else factors.best_factor(unexplained, ARITHMETIC / 4)
     if not unexplained(scale):
         ends = factors.factor_range(lambda other: not unexplained(other), scale)
         lead = f"Your radius is {factors.range_in_words(*ends)} times that of {rule}"
         lead += factors.blame(slip, scale)
         fits.append(str(Form(rule, scale)))
-        causes.append(f'{lead} If that is deliberate, declare "reward_scale={scale:.4g}".')
+        causes.append(f'{lead} If that is deliberate, declare "reward_scale={scale:.6g}".')
     return fits, causes[0] if causes else None
 
 

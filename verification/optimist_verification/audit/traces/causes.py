@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from operator import itemgetter
 from typing import NamedTuple
 
-import numpy as np
-from scipy import optimize
-
 from optimist_core.algorithms.base import Optimistic
-from optimist_core.arrays import Floats, Integers
+from optimist_core.arrays import Integers
+from optimist_core.errors import PlanningError
 from optimist_fast.sets.l1 import L1Balls
 from optimist_verification.audit.traces import factors
 from optimist_verification.audit.traces.factors import Slip
@@ -27,11 +25,15 @@ from optimist_verification.audit.traces.search import (
 from optimist_verification.audit.traces.wording import describe
 from optimist_verification.subjects import variants_of
 
-NAMED, FITTED = 3.0, 6.0
+NAMED, FITTED = 4.0, 9.0
 """The log-likelihood that a known departure, and a freely fitted factor, must earn."""
-PRECISIONS = (0.003, 0.01, 0.03, 0.1)
-DIRECTIONS = ((0, 1), (1, 0), (1, 1))
-"""Which of the reward radius and the transition radius share one factor."""
+PRECISIONS = (0.001, 0.01, 0.05, 0.1)
+NO_PLAN = 1e9
+"""The misfit of a guess so extreme that its sets cannot be planned in."""
+STRAY_EPISODES = 1
+"""In which a state may have two actions, before ties are taken to be redrawn."""
+UNSCREENED = 6
+"""Guesses that are searched in full, where there are no episodes to screen them on."""
 REFITS = 3
 MOST_FITS = 4
 FAR_BEHIND = 10
@@ -61,8 +63,7 @@ def find_causes(
         doubt = "No cause that was tried explains every step."
         return [], f"{doubt} The closest is {closest}."
     fits = list(dict.fromkeys(str(guess.form) for guess in found))
-    allows = inquiry.sample.allows if exact else inquiry.explains
-    return fits, describe(declared, found[0].form, found[0].slip, allows)
+    return fits, describe(declared, found[0].form, found[0].slip, inquiry.allows)
 
 
 def _episode_rule(
@@ -74,10 +75,15 @@ def _episode_rule(
         episodes = plain_episodes(EpisodeSearch(form, history, given))
         if episodes is None:
             continue
-        if given is not None or all(one.pairs.sum(axis=1).max() == 1 for one in episodes):
+        mixed = sum(one.pairs.sum(axis=1).max() > 1 for one in episodes)
+        if given is not None or not mixed:
             return form, episodes, True
-        tried.append((form, episodes, False))
-    return tried[0] if tried else (declared, None, False)
+        tried.append((mixed, form, episodes))
+    if not tried:
+        return declared, None, False
+    nearly = [one for one in tried if one[0] <= STRAY_EPISODES]
+    _, form, episodes = min(nearly, key=itemgetter(0), default=tried[0])
+    return form, episodes, bool(nearly)
 
 
 class Inquiry:
@@ -88,8 +94,10 @@ class Inquiry:
         self.fitted: list[Guess] = []
         self._failed_at: int | None = None
         self.slips = [*factors.ANY_RADIUS, factors.NO_OPTIMISM]
-        learner = Reconstruction(rule, sample.history).learner
-        if isinstance(learner.models.transitions, L1Balls):
+        reconstruction = Reconstruction(rule, sample.history)
+        self.directions = dict.fromkeys([(0, 1), (1, 0), (1, 1), (1, reconstruction.width_power)])
+        """The powers of one factor that the reward radius and the transition radius take."""
+        if isinstance(reconstruction.learner.models.transitions, L1Balls):
             self.slips += factors.l1_slips(sample.history.trace.task.states)
 
     def singles(self) -> Iterator[Guess]:
@@ -109,7 +117,7 @@ class Inquiry:
             if one.transitions == other.rewards == 1:
                 both = Slip(f"{one.what} and {other.what}", one.rewards, other.transitions)
                 yield self._slipped(Guess(self.rule, NAMED), both)
-        for base in _cut_and_uncut(self.rule):
+        for base in self._screened(self.rule):
             yield self._fit(partial(self._best_pair, base), 2 * FITTED)
         likeliest = sorted([*self._one_more(Guess(self.rule)), *lines], key=self.score)
         for guess in [Guess(self.rule), *likeliest[:3]]:
@@ -125,15 +133,29 @@ class Inquiry:
                 told = other.model_copy(update=ours.model_dump(include={"known_rewards"}))
                 yield Guess(replace(self.rule, algorithm=told), NAMED)
 
+    def misfit(self, form: Form, cold: bool = False) -> float:
+        try:
+            return self.sample.misfit(form, cold)
+        except PlanningError:
+            return NO_PLAN
+
+    def allows(self, form: Form) -> bool:
+        """A quick test, which every form that explains the trace passes."""
+        try:
+            return self.sample.allows(form) if self.exact else self.explains(form)
+        except PlanningError:
+            return False
+
     def score(self, guess: Guess) -> float:
         """Lower is likelier."""
-        return guess.cost + min(map(self.sample.misfit, self._screened(guess.form)))
+        cases = product(self._screened(guess.form), (False, True))
+        return guess.cost + min(self.misfit(*case) for case in cases)
 
     def fits(self, guesses: Iterable[Guess], known: Sequence[Guess] = ()) -> list[Guess]:
         """Those that explain the trace and are not far less likely than the best that does."""
         found: list[tuple[float, Guess]] = []
         scored = [(self.score(guess), guess) for guess in [*known, *guesses]]
-        for score, guess in sorted(scored, key=itemgetter(0)):
+        for score, guess in sorted(scored, key=itemgetter(0))[: None if self.exact else UNSCREENED]:
             if found and (score > found[0][0] + FAR_BEHIND or len(found) == MOST_FITS):
                 break
             if fit := guess if guess in known else self.confirmed(guess):
@@ -142,25 +164,29 @@ class Inquiry:
 
     def _screened(self, form: Form) -> list[Form]:
         """The published forms that differ in late episodes."""
-        forms = published_forms(replace(form, rewards="cut"))
+        forms = published_forms(form)
         return [one for one in forms if one.ends == form.ends and one.rewards in ("cut", "uncut")]
 
     def confirmed(self, guess: Guess) -> Guess | None:
         """The guess, in a published form that explains the whole trace."""
         for _ in range(REFITS):
             self._failed_at = None
-            forms = published_forms(replace(guess.form, rewards="cut"))
-            for form in sorted(forms, key=lambda one: round(self.sample.misfit(one))):
-                if (not self.exact or self.sample.allows(form)) and self.explains(form):
+            forms = published_forms(guess.form)
+            for form in sorted(forms, key=lambda one: round(self.misfit(one))):
+                if self.allows(form) and (not self.exact or self.explains(form)):
                     return guess._replace(form=form)
-            if not (guess.refit and self._failed_at and self.sample.add(self._failed_at - 1)):
+            if not (self._failed_at and self.sample.add(self._failed_at - 1) and guess.refit):
                 break
             guess = guess._replace(form=guess.refit())
         return None
 
     def explains(self, form: Form) -> bool:
         search = EpisodeSearch(form, self.sample.history, self.given)
-        division = search.run(most_episodes(form.algorithm, search.trace) + FEW_SPARE_STARTS, False)
+        limit = most_episodes(form.algorithm, search.trace) + FEW_SPARE_STARTS
+        try:
+            division = search.run(limit, proved=False)
+        except PlanningError:
+            return False
         if division.finding:
             self._failed_at = max(self._failed_at or 0, division.reached)
         return division.starts is not None and constrained(search, division.starts)
@@ -182,7 +208,7 @@ class Inquiry:
         return Guess(guess.form.scaled(slip.rewards, slip.transitions), guess.cost + NAMED, slip)
 
     def _lines(self, guess: Guess) -> Iterator[Guess]:
-        for direction in DIRECTIONS:
+        for direction in self.directions:
             search = partial(self._best_on_line, guess.form, *direction)
             yield self._fit(search, guess.cost + FITTED)
 
@@ -192,34 +218,12 @@ class Inquiry:
 
     def _best_on_line(self, form: Form, rewards: int, transitions: int) -> Form:
         def best(base: Form) -> Form:
-            least = np.inf
+            def along(factor: float) -> Form:
+                return base.scaled(factor**rewards, factor**transitions)
 
-            def loss(factor: float) -> float:
-                nonlocal least
-                found = self.sample.misfit(base.scaled(factor**rewards, factor**transitions), least)
-                least = min(least, found + 1)
-                return found
+            return along(factors.best_factor(lambda factor: self.misfit(along(factor))))
 
-            factor = factors.best_factor(loss)
-            return base.scaled(factor**rewards, factor**transitions)
-
-        return min(map(best, _cut_and_uncut(form)), key=self.sample.misfit)
+        return min(map(best, self._screened(form)), key=self.misfit)
 
     def _best_pair(self, base: Form) -> Form:
-        def loss(logs: Floats, enough: float = np.inf) -> float:
-            return self.sample.misfit(base.scaled(*np.exp(logs).tolist()), enough)
-
-        start, least = np.zeros(2), loss(np.zeros(2))
-        steps = np.log(2) * np.array([0, -1, 1, -2, -3, 2, -4])
-        for point in np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2):
-            if (found := loss(point, least)) < least:
-                start, least = point, found
-        simplex = start + np.array([[0, 0], [0.4, 0], [0, 0.4]])
-        options = {"initial_simplex": simplex, "xatol": factors.FINEST, "fatol": 1, "maxfev": 90}
-        bounds = [np.log([factors.LEAST, factors.GREATEST])] * 2
-        best = optimize.minimize(loss, start, method="Nelder-Mead", bounds=bounds, options=options)
-        return base.scaled(*np.exp(best.x).tolist())
-
-
-def _cut_and_uncut(form: Form) -> list[Form]:
-    return [form, replace(form, rewards="uncut")] if form.algorithm.has_sets else [form]
+        return base.scaled(*factors.best_two_factors(lambda x, y: self.misfit(base.scaled(x, y))))

@@ -117,7 +117,8 @@ def _passed(search: EpisodeSearch, starts: list[int], explain: bool) -> Report:
     )
 
     def refuted(scale: float) -> bool:
-        other = EpisodeSearch(form.scaled(scale, scale), search.history)
+        wider = form.scaled(scale, scale**search.reconstruction.width_power)
+        other = EpisodeSearch(wider, search.history)
         return any(other.refute(*episode) for episode in late_episodes(other, starts))
 
     return passed(str(form), checked, constrained(search, starts), explain, refuted)

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from optimist_core.arrays import Floats
 
 LEAST, GREATEST = 2.0**-7, 2.0**4
 FINEST = 0.002
@@ -40,16 +42,36 @@ def blame(slip: Slip | None, factor: float) -> str:
     return f"; {slip.what} would give {factor:.2f}." if slip else "."
 
 
-def best_factor(loss: Callable[[float], float]) -> float:
-    """Search a geometric grid, and then ever finer ones around its best point."""
-    grid = np.geomspace(LEAST, GREATEST, 23)
+def best_factor(loss: Callable[[float], float], finest: float = FINEST) -> float:
+    """Search a geometric grid, and then halve the gaps on both sides of its best points."""
+    losses = {factor: loss(factor) for factor in np.geomspace(LEAST, GREATEST, 23).tolist()}
     while True:
-        losses = np.array([loss(factor) for factor in grid.tolist()])
-        tied = grid[losses == losses.min()]
-        best, step = float(tied[len(tied) // 2]), grid[1] / grid[0]
-        if step < 1 + FINEST:
-            return best
-        grid = best * step ** (np.arange(-2, 3) / 3)
+        tried, least = sorted(losses), min(losses.values())
+        tied = [place for place, factor in enumerate(tried) if losses[factor] == least]
+        gaps = tried[max(0, tied[0] - 1) : tied[0] + 1], tried[tied[-1] : tied[-1] + 2]
+        middles = [math.sqrt(gap[0] * gap[-1]) for gap in gaps if gap[-1] > gap[0] * (1 + finest)]
+        if not middles:
+            return float(tried[tied[len(tied) // 2]])
+        losses |= {middle: loss(middle) for middle in middles}
+
+
+def best_two_factors(loss: Callable[[float, float], float]) -> tuple[float, float]:
+    """Descend from the best points of a coarse grid."""
+    from scipy import optimize
+
+    def of_logs(logs: Floats) -> float:
+        return loss(*np.exp(logs).tolist())
+
+    def descend(start: Floats) -> Any:
+        simplex = start + np.array([[0, 0], [0.3, 0], [0, 0.3]])
+        options = {"initial_simplex": simplex, "xatol": FINEST, "fatol": 1, "maxfev": 80}
+        bounds = [np.log([LEAST, GREATEST])] * 2
+        return optimize.minimize(of_logs, start, (), "Nelder-Mead", bounds=bounds, options=options)
+
+    steps = np.arange(-6, 4) / 2
+    grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    best = min(map(descend, sorted(grid, key=of_logs)[:2]), key=lambda result: result.fun)
+    return math.exp(best.x[0]), math.exp(best.x[1])
 
 
 def factor_range(fits: Callable[[float], bool], inside: float) -> tuple[float, float]:

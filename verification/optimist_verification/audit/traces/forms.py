@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from optimist_core.algorithms.base import Algorithm
-from optimist_core.algorithms.ucrl import UCRL2, UCRL2B
+from optimist_core.algorithms.ucrl import UCRL2, UCRL2B, UCRL3
 from optimist_core.errors import InputError
 from optimist_core.options import Options, split_options
+from optimist_verification.learners import evidence_for
 
 Factor = Annotated[float, Field(ge=0, le=1e3)]
 Ends = Literal["usual", "late", "early"]
@@ -21,6 +22,7 @@ WORDS: dict[object, str] = {
     "uncut once visited": "optimistic rewards that are not cut once a pair has been visited",
     "late": "episodes that allow each pair one more play",
     "early": "episodes that end as soon as a count has doubled",
+    "printed": "the sets as its paper prints them",
     "1/sqrt(t)": "delta = 1/√t",
     "stale": "new radii around the previous episode's estimates",
 }
@@ -49,6 +51,7 @@ class Form:
     estimates: str = "fresh"
     rewards: Rewards = "cut"
     delta_factor: float = 1
+    sets: Literal["ours", "printed"] = "ours"
 
     def scaled(self, rewards: float, transitions: float) -> "Form":
         return replace(
@@ -69,7 +72,7 @@ class Form:
             texts.append(f"a fixed precision of {self.precision:g}")
         if self.delta_factor != 1:
             texts.append(f"{self.delta_factor:g} times our share of delta for each set")
-        chosen = self.delta, self.ends, self.estimates, self.rewards
+        chosen = self.delta, self.ends, self.estimates, self.rewards, self.sets
         return texts + [WORDS[choice] for choice in chosen if choice in WORDS]
 
     def __str__(self) -> str:
@@ -89,19 +92,36 @@ def declared_form(algorithm: Algorithm, declared: str | Mapping[str, object] | N
 
 def published_forms(form: Form) -> list[Form]:
     """Every way in which a faithful implementation may play `form`, starting with ours."""
-    forms = [form, *printed_otherwise(form.algorithm, form)]
-    if form.ends == "usual":  # as the UCRL3 paper defines the start of an episode
+    form = replace(form, rewards="cut", sets="ours", delta_factor=1)
+    forms = list(dict.fromkeys([form, *printed_otherwise(form.algorithm, form)]))
+    if (
+        form.ends == "usual" and rule_of(form) != "sum"
+    ):  # as the UCRL3 paper defines the start of an episode
         forms += [replace(one, ends="early") for one in forms if one.ends == "usual"]
-    if form.algorithm.has_sets and not getattr(form.algorithm, "known_rewards", False):
+    if form.algorithm.has_sets and not form.algorithm.model_dump().get("known_rewards"):
         uncut: tuple[Rewards, ...] = ("uncut", "uncut once visited")
-        forms += [replace(one, rewards=rewards) for rewards in uncut for one in forms]
+        forms += [
+            replace(one, rewards=rewards)
+            for rewards in uncut
+            for one in forms
+            if one.sets == "ours"
+        ]
     return forms
 
 
 def other_rules(form: Form) -> list[Form]:
     """The same learner, with other rules for ending an episode."""
-    ends: tuple[Ends, ...] = ("usual", "late", "early")
-    return [replace(form, ends=other) for other in ends if other != form.ends]
+    ends: tuple[Ends, ...] = ("usual", "early", "late")
+    tunings = [{"episodes": rule, "growth": 1.0} for rule in ("doubling", "sum", "vm")]
+    tunings += [{"episodes": "doubling", "growth": growth} for growth in (0.5, 2.0, 0.1)]
+    forms = [replace(form, ends=other) for other in ends]
+    forms += [replace(form, algorithm=form.algorithm.model_copy(update=one)) for one in tunings]
+    return [other for other in forms if str(other) != str(form)]
+
+
+def rule_of(form: Form) -> str:
+    """Doubling, vm or sum."""
+    return str(evidence_for(form.algorithm).option("episodes"))
 
 
 @singledispatch
@@ -120,3 +140,8 @@ def _(algorithm: UCRL2, form: Form) -> list[Form]:
 def _(algorithm: UCRL2B, form: Form) -> list[Form]:
     """Figure 1 of its paper plays on while the episode's count is at most max(1, N)."""
     return [replace(form, ends="late")] if form.ends == "usual" else []
+
+
+@printed_otherwise.register
+def _(algorithm: UCRL3, form: Form) -> list[Form]:
+    return [replace(form, sets="printed")]

@@ -1,6 +1,5 @@
 """How well a form explains some telling episodes. This ranks causes, and never accuses."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optimist_core.arrays import Flags, Floats
+from optimist_fast.compiling import entry, kernel
+from optimist_fast.episodic import EpisodicLearner
 from optimist_fast.statistics import Statistics
-from optimist_verification.audit.refutation import Goal, TransitionSets
+from optimist_verification.audit.refutation import Goal, Sweep, TransitionSets, run_sweeps
 from optimist_verification.audit.traces.forms import Form
 from optimist_verification.audit.traces.reconstruction import History, Reconstruction, scaled
 from optimist_verification.audit.traces.search import EpisodeSearch
@@ -29,12 +30,16 @@ class Played(NamedTuple):
     pairs: Flags  # [S, A]
 
 
-class Snapshot(NamedTuple):
+class Snapshots(NamedTuple):
+    """What the learner knew, with a first axis for the episodes."""
+
+    learner: EpisodicLearner  # its arrays are overwritten with each episode in turn
     transitions: Any
+    factor: float  # that brings `transitions` to their full size
     statistics: Statistics
-    ranking: Any
     mean: Floats
     bonus: Floats
+    precision: Floats
     values: Floats
 
 
@@ -72,7 +77,7 @@ class Sample:
         places = (np.linspace(0, 1, EPISODES) ** 2 * (len(telling) - 1)).astype(np.int64)
         places = np.maximum(places, np.arange(EPISODES))[: len(telling)]
         self.episodes = [episodes[latest_first[place]] for place in places]
-        self._snapshots: dict[Form, list[Snapshot]] = {}
+        self._snapshots: dict[Form, Snapshots] = {}
         self._allowed: dict[Form, bool] = {}
 
     def add(self, step: int) -> bool:
@@ -93,57 +98,103 @@ class Sample:
 
     def _allows(self, form: Form) -> bool:
         search = EpisodeSearch(form, self.history)
-        for previous, start, pairs in self.episodes:
-            problem = search.reconstruction.problem_at(start, previous)
-            if search.refute(problem, pairs.ravel(), proved=False):
-                return False
-        return True
+        return not any(
+            search.refute(search.reconstruction.problem_at(start, previous), pairs.ravel(), False)
+            for previous, start, pairs in self.episodes
+        )
 
-    def misfit(self, form: Form, enough: float = np.inf) -> float:
-        """Minus the log-likelihood of the actions, or inf once that is more than `enough`.
+    def misfit(self, form: Form, cold: bool = False) -> float:
+        """Minus the log-likelihood of the actions.
 
         Tied actions share their chance, so radii that make all actions tie explain nothing.
         """
-        total = 0.0
-        for played, gaps in self._gaps(form):
-            weights = 1 / (1 + gaps**2) + BLUNDER / (1 + gaps) ** 0.25
-            total -= np.log((weights / weights.sum(axis=1, keepdims=True))[played]).sum()
-            if total > enough:
-                return np.inf
-        return total
+        played, gaps = self._gaps(form, cold)
+        weights = 1 / (1 + gaps**2) + BLUNDER / (1 + gaps) ** 0.25
+        return float(-np.log((weights / weights.sum(axis=2, keepdims=True))[played]).sum())
 
     def is_surprised(self, form: Form) -> bool:
         """Whether some action falls clearly short of the best, if perhaps within the precision."""
-        return any(gaps[played].max() > SURPRISE for played, gaps in self._gaps(form))
+        played, gaps = self._gaps(form)
+        return bool(gaps[played].max() > SURPRISE)
 
-    def _gaps(self, form: Form) -> Iterator[tuple[Flags, Floats]]:
-        """For each episode the pairs played, and each pair's loss in units of a near tie."""
+    def _gaps(self, form: Form, cold: bool = False) -> tuple[Flags, Floats]:
+        """The pairs played, and each pair's loss in units of a near tie, as [episodes, S, A].
+
+        A `cold` planner starts from 0 and stops at its precision. Any other is taken to converge,
+        with near ties that widen with the precision.
+        """
+        held, played = self._snapshots_of(form), np.array([one.pairs for one in self.episodes])
+        times = np.array([one.start + 1 for one in self.episodes])
+        near_tie = NEAR_TIE * np.maximum(0 if cold else form.precision, times**-0.5)
+        tolerances = np.maximum(form.precision, held.precision) if cold else near_tie / 2
+        values = np.zeros_like(held.values) if cold else held.values
         cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
-        for episode, held in zip(self.episodes, self._snapshots_of(form), strict=True):
-            near_tie = NEAR_TIE * max(form.precision, (episode.start + 1) ** -0.5)
-            rewards = np.minimum(cap, held.mean + form.reward_scale * held.bonus)
-            transitions = scaled(held.transitions, held.statistics, form.transition_scale)
-            sets = TransitionSets.exact(transitions, held.statistics, held.ranking)
-            sweep = sets.iterate(rewards, held.values, Goal(near_tie / 2, max_sweeps=SWEEPS))
-            held.values[:], scores = sweep.values, sweep.scores.reshape(episode.pairs.shape)
-            yield episode.pairs, (scores.max(axis=1, keepdims=True) - scores) / near_tie
-
-    def _snapshots_of(self, form: Form) -> list[Snapshot]:
-        form = Form(
-            form.algorithm, 1, 1, form.delta, 0, "usual", form.estimates, "cut", form.delta_factor
+        rewards = np.minimum(cap, held.mean + form.reward_scale * held.bonus)
+        stacked = scaled(held.transitions, held.statistics, held.factor * form.transition_scale)
+        one, scores = held.learner, np.empty_like(rewards)
+        sets = TransitionSets.exact(one.models.transitions, one.statistics, one.plan.ranking)
+        sweeps, none = (
+            Sweep(values, scores, values[0].copy()),
+            np.zeros(played[0].size, bool),
         )
+        _plan_each(sets, stacked, held.statistics, rewards, tolerances, sweeps, none)
+        scores = scores.reshape(played.shape)
+        return played, (scores.max(axis=2, keepdims=True) - scores) / near_tie[:, None, None]
+
+    def _snapshots_of(self, form: Form) -> Snapshots:
+        form = replace(form, reward_scale=1, transition_scale=1, precision=0)
+        form = replace(form, ends="usual", rewards="cut")
         if form not in self._snapshots:
-            reconstruction = Reconstruction(form, self.history)
-            self._snapshots[form] = [_snapshot(reconstruction, one) for one in self.episodes]
+            self._snapshots[form] = _snapshots(Reconstruction(form, self.history), self.episodes)
         return self._snapshots[form]
 
 
-def _snapshot(reconstruction: Reconstruction, episode: Played) -> Snapshot:
-    learner, task = reconstruction.learner_at(episode.start, episode.previous), reconstruction.task
-    mean, bonus = reconstruction.means_and_bonuses(learner)
-    return Snapshot(
-        *deepcopy((learner.models.transitions, learner.statistics, learner.plan.ranking)),
-        np.where(task.available.ravel(), mean, -np.inf),
-        bonus,
-        np.zeros(task.states),
+def _snapshots(reconstruction: Reconstruction, episodes: list[Played]) -> Snapshots:
+    rows, task = [], reconstruction.task
+    for previous, start, _ in episodes:
+        learner = reconstruction.learner_at(start, previous)
+        sets, factor = reconstruction.scalable_sets(learner)
+        rows.append(deepcopy((sets, learner.statistics, reconstruction.means_and_bonuses(learner))))
+    arrays, counts, (mean, bonus) = (
+        [np.stack(field) for field in zip(*part, strict=True)] for part in zip(*rows, strict=True)
     )
+    statistics = Statistics(*counts)._replace(first=learner.statistics.first)
+    mean, values = (
+        np.where(task.available.ravel(), mean, -np.inf),
+        np.zeros((len(rows), task.states)),
+    )
+    precision = np.array([reconstruction.evidence.precision(one.start + 1) for one in episodes])
+    return Snapshots(
+        learner, type(sets)(*arrays), factor, statistics, mean, bonus, precision, values
+    )
+
+
+@entry
+def _plan_each(
+    sets: TransitionSets,
+    transitions: Any,
+    statistics: Any,
+    rewards: Floats,
+    tolerances: Floats,
+    sweeps: Sweep,
+    none: Flags,
+) -> None:
+    """One call for all episodes, as a call from Python costs more than a small plan."""
+    own = sets.statistics
+    for k in range(len(rewards)):
+        for field in range(len(transitions)):
+            _copy(transitions[field][k], sets.transitions[field])
+        _copy(statistics.samples[k], own.samples)
+        _copy(statistics.visits[k], own.visits)
+        _copy(statistics.seen[k], own.seen)
+        _copy(statistics.last_seen[k], own.last_seen)
+        goal = Goal(tolerances[k], np.nan, -1, 0.0, np.inf, np.inf, SWEEPS)
+        run_sweeps(
+            sets, rewards[k], none, Sweep(sweeps.values[k], sweeps.scores[k], sweeps.gains), goal
+        )
+
+
+@kernel
+def _copy(source: Any, target: Any) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]

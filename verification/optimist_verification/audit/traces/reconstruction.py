@@ -23,10 +23,13 @@ from optimist_fast.statistics import Statistics, make_layout
 from optimist_reference.learners.ucrl_mix import reward_bound
 from optimist_verification.audit.refutation import PlanningProblem, TransitionSets
 from optimist_verification.audit.traces.forms import Form
+from optimist_verification.audit.traces.printed_ucrl3 import use_printed_sets
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
 
 NOSS_GAMMA = 10
+NARROW = 2.0**-10
+LEAST_KL_RADIUS = 1e-12
 MAX_DELTA = 0.999
 CLOCK_DRIFT = 0.25
 """Counting time from 0 or from 2 moves a radius by less than this share, divided by the time."""
@@ -121,13 +124,36 @@ class Reconstruction:
         self.evidence = evidence_for(form.algorithm)
         self._guess = np.zeros(self.task.states)
         self._unused_rng = np.random.default_rng(0)
-        self._step = 0
+        self._step, self._scale = 0, self.evidence.option("scale")
 
-    def _new_learner(self, step: int) -> EpisodicLearner:
+    @property
+    def width_power(self) -> int:
+        """A set is x times as wide if its radius is multiplied by x to this power."""
+        return 2 if isinstance(self.learner.models.transitions, KLBalls) else 1
+
+    def _delta(self, step: int) -> float:
         delta = self.task.delta if self.form.delta == "fixed" else (step + 1) ** -0.5
-        task = replace(self.task, delta=min(delta * self.form.delta_factor, MAX_DELTA))
-        learner: EpisodicLearner = make_learner(self.form.algorithm, task, self.history.layout)
+        return float(min(delta * self.form.delta_factor, MAX_DELTA))
+
+    def _new_learner(self, step: int, factor: float = 1) -> EpisodicLearner:
+        algorithm, task = self.form.algorithm, replace(self.task, delta=self._delta(step))
+        if factor != 1:
+            algorithm = algorithm.model_copy(update={"scale": factor * self._scale})
+        learner: EpisodicLearner = make_learner(algorithm, task, self.history.layout)
         return learner
+
+    def _fit(self, learner: EpisodicLearner, factor: float = 1) -> None:
+        _refit(learner, self._step + 1, self._unused_rng)
+        if self.form.sets == "printed":
+            use_printed_sets(learner, self._delta(self._step), factor * self._scale)
+
+    def scalable_sets(self, learner: EpisodicLearner) -> tuple[Any, float]:
+        """Transition sets that no end of [0, 1] has cut, and the factor that restores them."""
+        if not isinstance(learner.models.transitions, Boxes):
+            return learner.models.transitions, 1
+        narrow = self._new_learner(self._step, NARROW)._replace(statistics=learner.statistics)
+        self._fit(narrow, NARROW)
+        return narrow.models.transitions, 1 / NARROW
 
     def learner_at(self, step: int, previous: int = 0) -> EpisodicLearner:
         """With the sets of an episode from `step`, counted from 0, after one from `previous`."""
@@ -138,15 +164,21 @@ class Reconstruction:
             self.learner = self._new_learner(step)
         learner = self.learner
         self.history.restore(learner.statistics, step, previous if stale else step)
-        _refit(learner, step + 1, self._unused_rng)
+        self._fit(learner)
         return learner
+
+    def transitions(self, learner: EpisodicLearner) -> Any:
+        """The learner's transition sets, at the form's scale."""
+        if self.form.transition_scale == 1:
+            return learner.models.transitions
+        sets, factor = self.scalable_sets(learner)
+        return scaled(sets, learner.statistics, factor * self.form.transition_scale)
 
     def problem_at(self, step: int, previous: int = 0) -> PlanningProblem:
         """What the planner had to solve for an episode that starts at `step`."""
         learner = self.learner_at(step, previous)
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
-        transitions = scaled(learner.models.transitions, statistics, self.form.transition_scale)
-        sets = TransitionSets.exact(transitions, statistics, learner.plan.ranking)
+        sets = TransitionSets.exact(self.transitions(learner), statistics, learner.plan.ranking)
         selected = _selected(sets, states) if isinstance(planner, Noss) else None
         span = planner.span if isinstance(planner, ScOpt) else np.inf
         precision = max(self.evidence.precision(step + 1), self.form.precision)
@@ -221,16 +253,16 @@ def _selected(sets: TransitionSets, states: int) -> TransitionSets:
 
 
 def scaled(sets: Any, statistics: Statistics, scale: float) -> Any:
-    """Sets that are `scale` times as wide. A KL ball's width goes with the root of its radius."""
+    """Sets with `scale` times the radius. The arrays may have a first axis for episodes."""
     if scale == 1:
         return sets
     factor = np.where(statistics.visits > 0, scale, 1)
     if isinstance(sets, Boxes):
-        visits = np.repeat(statistics.visits, np.diff(statistics.first))
+        visits = np.repeat(statistics.visits, np.diff(statistics.first), axis=-1)
         centre = statistics.samples / visits.clip(1)
         low, high = ((centre + scale * (end - centre)).clip(0, 1) for end in (sets.low, sets.high))
         return Boxes(low, high, (factor * sets.unseen_high).clip(0, 1))
     if isinstance(sets, KLBalls):
-        radius = factor**2 * sets.radius
+        radius = (factor * sets.radius).clip(LEAST_KL_RADIUS)
         return sets._replace(radius=radius, movable=-np.expm1(-radius))
     return sets._replace(radius=factor * sets.radius) if isinstance(sets, L1Balls) else sets

@@ -15,7 +15,7 @@ from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Flags, Integers
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.refutation import PlanningProblem
-from optimist_verification.audit.traces.forms import Form
+from optimist_verification.audit.traces.forms import Form, rule_of
 from optimist_verification.audit.traces.reconstruction import History, Reconstruction
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
@@ -28,7 +28,6 @@ Episode = tuple[PlanningProblem, Flags]
 FEW_SPARE_STARTS = 500
 """For a search that is likely to be in vain."""
 EPISODES_FOR_POWER = 300
-MANY_VISITS = 10**6
 
 
 class Division(NamedTuple):
@@ -97,15 +96,18 @@ class EpisodeSearch:
 
     def ends(self, start: int, first_plays: Integers) -> tuple[Integers, Finding | None]:
         trace, history, steps = self.trace, self.history, len(self.trace)
-        visits = history.pooled.before(start)
-        budget = self.reconstruction.evidence.budget(visits) + (self.form.ends == "late")
-        spent = history.pooled.step_of(visits + budget - 1)[history.leader]
-        spent[~trace.task.available.ravel()] = steps
-        last = int(history.pooled.step_of(visits + budget).min())
-        if self.form.ends == "early":
-            ends = np.array([min(steps, spent.min() + 1)])
+        visits, evidence = history.pooled.before(start), self.reconstruction.evidence
+        if rule_of(self.form) == "sum":
+            budget, ends = None, self._sum_reached(start, visits, evidence.option("growth"))
         else:
-            ends = self._likeliest_first(spent, first_plays, last)
+            budget = evidence.budget(visits, start + 1) + (self.form.ends == "late")
+            spent = history.pooled.step_of(visits + budget - 1)[history.leader]
+            spent[~trace.task.available.ravel()] = steps
+            if self.form.ends == "early":
+                ends = np.array([min(steps, spent.min() + 1)])
+            else:
+                last = int(history.pooled.step_of(visits + budget).min())
+                ends = self._likeliest_first(spent, first_plays, last)
         if self.given is None:
             return ends, None
         following = np.searchsorted(self.given, start, side="right")
@@ -113,6 +115,14 @@ class EpisodeSearch:
         if told in ends:
             return np.array([told]), None
         return ends[:0], self._wrong_end(start, told, int(ends.max()), budget)
+
+    def _sum_reached(self, start: int, visits: Integers, growth: float) -> Integers:
+        """Where Σ plays/max(1, growth·N) reaches 1, up to rounding."""
+        allowed = np.maximum(1, growth * visits)
+        last = self.history.pooled.step_of(visits + np.ceil(allowed).astype(np.int64)).min()
+        sums = np.cumsum(1 / allowed[self.history.leader[self.trace.pair[start:last]]])
+        reached = np.searchsorted(sums, [1 - 1e-12, 1 - 1e-9, 1 + 1e-12])
+        return np.array([*dict.fromkeys(np.minimum(start + 1 + reached, last).tolist())])
 
     def _likeliest_first(self, spent: Integers, first_plays: Integers, last: int) -> Integers:
         """The latest end of a policy that is fixed, then the earlier ends, then the later ones."""
@@ -123,8 +133,12 @@ class EpisodeSearch:
         ends = np.append(ends, last)
         return np.concatenate([ends[certain::-1], ends[certain + 1 :]])
 
-    def _wrong_end(self, start: int, told: int, last: int, budget: Integers) -> Finding:
+    def _wrong_end(self, start: int, told: int, last: int, budget: Integers | None) -> Finding:
         trace, episode = self.trace, f"the episode that starts at step {start + 1:,}"
+        if budget is None or self.form.ends == "early":
+            message = f"{episode} ends after step {told:,}, but should after step {last:,}"
+            kind = "episode too long" if told > last else "episode too short"
+            return Finding(kind, message, min(told, last) + 1)
         if told > last:
             plays = budget[self.history.leader[trace.pair[last]]]
             again = f"step {last + 1:,} plays {trace.name(trace.pair[last])} again"
@@ -180,7 +194,11 @@ def constrained(search: EpisodeSearch, starts: list[int]) -> bool:
 
 def most_episodes(algorithm: Algorithm, trace: Trace) -> int:
     """An episode multiplies some count by at least 1 + growth/2."""
-    plays = np.bincount(trace.pair)
-    growth = evidence_for(algorithm).budget(MANY_VISITS) / MANY_VISITS
-    rises = 1 + np.log(plays[plays > 0]) / np.log1p(growth / 2)
-    return 2 + int(rises.sum())
+    plays, evidence = np.bincount(trace.pair), evidence_for(algorithm)
+    growth = evidence.option("growth")
+    if evidence.option("episodes") == "vm":
+        growth *= np.sqrt(np.log(len(trace) + 1) / len(trace))
+    elif evidence.option("episodes") == "sum":
+        growth = min(1, growth) / len(plays)
+    rises = 1 + np.log(plays[plays > 0]) / np.log1p(max(growth, 1e-9) / 2)
+    return 2 + min(len(trace), int(rises.sum()))

@@ -1,11 +1,13 @@
 """Learners with planted faults, and their models. They import nothing from this project."""
 
+import re
 from bisect import bisect
 from typing import Any, NamedTuple
 
 import numpy as np
 
 Array = Any
+COLUMNS = ("state", "action", "reward", "episode")
 
 
 class Subject(NamedTuple):
@@ -19,6 +21,7 @@ class Subject(NamedTuple):
     precision: float = 0
     late: bool = False
     stale: bool = False
+    damping: float = 1
 
 
 def model(kind: str, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -75,12 +78,12 @@ def _plan(subject: Subject, counts: Array, paid: Array, n: Array, t: int) -> lis
     top, u = mean + subject.rewards * bonus, np.zeros(len(n))
     top = top.clip(0, 1) if subject.cuts_rewards else top
     precision = subject.precision or (1 / t if subject.algorithm == "ucrl2b" else t**-0.5)
-    for _ in range(20_000):
+    for sweep in range(20_000):
         q = top + _best_laws(p, subject.moves * radius, u)
         change = q.max(axis=1) - u
         if np.ptp(change) < precision:
             return list(q.argmax(axis=1).tolist())
-        u += 0.9 * (change - change.min())
+        u += (subject.damping if sweep < 200 else 0.5) * (change - change.min())
     raise ArithmeticError("the subject's planner did not stop")
 
 
@@ -103,3 +106,18 @@ def play(subject: Subject, laws: Array, means: Array, T: int, rng: np.random.Gen
             paid[state, action] += reward
             state = following
     return np.array(rows, float).T
+
+
+def is_right(subject: Subject, fit: str) -> bool:
+    def near(radius: str, truth: float) -> bool:
+        named = re.search(rf"(?:the {radius} radius|all radii) scaled by ([\d.]+)", fit)
+        return truth == 1 if not named else truth != 1 and abs(float(named[1]) / truth - 1) <= 0.15
+
+    flags = {"1/√t": subject.shrinking_delta, "precision": subject.precision > 0}
+    flags |= {"previous episode": subject.stale, "one more play": subject.late}
+    return (
+        fit.split()[0] == subject.algorithm
+        and all((words in fit) == made for words, made in flags.items())
+        and near("reward", subject.rewards)
+        and near("transition", subject.moves)
+    )

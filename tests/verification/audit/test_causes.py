@@ -1,0 +1,100 @@
+"""A faulty trace's report leads with its cause. The subjects share no code with the twins."""
+
+import re
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import optimist
+from optimist import InputError, audit
+from optimist.cli.checks import audit as command
+
+from . import zoo
+from .faults import trace_audit
+from .faulty_subjects import COLUMNS, Subject, is_right, model, play
+
+LAPLACE = "ucrl2:radii=laplace"
+LAWS, MEANS = model("dense", np.random.default_rng(0))
+
+
+def steps_of(subject):
+    rows = play(subject, LAWS, MEANS, 50_000, np.random.default_rng(0))
+    return dict(zip(COLUMNS, rows, strict=True))
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        Subject(LAPLACE, False, moves=len(MEANS) ** -0.5),
+        Subject(LAPLACE, rewards=0.4),
+        Subject(LAPLACE, rewards=2.5, late=True),
+        Subject(LAPLACE, False, shrinking_delta=True),
+        Subject("ucrl2b", rewards=0.2, moves=0.2),
+    ],
+)
+def test_the_cause_is_first_and_declaring_it_clears_the_trace(subject):
+    steps = steps_of(subject)
+    report = audit.trace(steps, subject.algorithm, *MEANS.shape)
+    assert is_right(subject, report.fits[0]), report
+    assert str(report).splitlines()[1].startswith("- likeliest cause: ")
+    declared = re.search(r'declare "(.*)"', report.cause)[1]
+    audit.trace(steps, subject.algorithm, *MEANS.shape, declare=declared).require_consistent()
+
+
+def test_the_range_holds_the_planted_factor():
+    report = audit.trace(steps_of(Subject(LAPLACE, rewards=0.4)), LAPLACE, *MEANS.shape)
+    low, high = re.match(r"Your reward radius is ([\d.]+) to ([\d.]+)", report.cause).groups()
+    assert 0.2 < float(low) < 0.4 < float(high) < 0.8
+
+
+def test_the_rest_is_audited_after_a_declaration():
+    steps = steps_of(Subject(LAPLACE, rewards=0.4, late=True))
+    report = audit.trace(steps, LAPLACE, *MEANS.shape, declare={"ends": "late"})
+    assert report.cause.startswith("Your reward radius")
+    assert "one play late" not in report.cause
+
+
+def test_one_more_play_is_published_for_ucrl2b_alone():
+    for algorithm, verdict in (("ucrl2b", "consistent"), (LAPLACE, "faulty")):
+        steps = steps_of(Subject(algorithm, late=True))
+        assert audit.trace(steps, algorithm, *MEANS.shape).verdict == verdict
+
+
+def test_a_bandit_radius_is_fitted():
+    arms = optimist.garnet(1, 4, 1, noise="bernoulli")
+    report = trace_audit("ucb1", arms, 1000, subject=zoo.IndexRule, scale=0.37)
+    low, high = re.match(r"Your radius is ([\d.]+) to ([\d.]+)", report.cause).groups()
+    assert 0.3 < float(low) < 0.37 < float(high) < 0.45
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "declared", "text"),
+    [
+        ("ucrl2", "precison=1", "precision"),
+        ("ucrl2", "ends=never", "late"),
+        ("ucb1", "ends=late", "plan"),
+    ],
+)
+def test_a_wrong_declaration_is_refused(algorithm, declared, text):
+    with pytest.raises(InputError, match=text):
+        audit.trace({"action": [0], "reward": [0]}, algorithm, 1, 2, declare=declared)
+
+
+def test_the_page_for_a_review(tmp_path):
+    trace, page = tmp_path / "<b>run*.csv", tmp_path / "audit.md"
+    rows = np.transpose([*steps_of(Subject(LAPLACE, rewards=0.4)).values()])
+    np.savetxt(trace, rows, "%d", ",", header=",".join(COLUMNS), comments="")
+    sizes = ["--states", str(len(MEANS)), "--actions", str(MEANS.shape[1])]
+    arguments = [str(trace), "--algorithm", LAPLACE, *sizes, "--report"]
+    assert CliRunner().invoke(command, [*arguments, str(page)]).exit_code == 1
+    text = page.read_text(encoding="utf-8")
+    assert (
+        text.index("Your reward radius") < text.index("impossible action") < text.index("SHA-256")
+    )
+    assert "<b>" not in text.split("```")[0]
+    assert str(tmp_path) not in text
+    for wrong in (trace, tmp_path / "nowhere" / "audit.md"):
+        assert isinstance(
+            CliRunner().invoke(command, [*arguments, str(wrong)]).exception, InputError
+        )
