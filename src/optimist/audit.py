@@ -140,6 +140,7 @@ def learner(
     holder: Holder | None = None,
     episode: Function | None = None,
     expose: Function | None = None,
+    declare: Declared = None,
     seed: Seed = 0,
     timeout: Seconds = 30,
 ) -> Report:
@@ -147,7 +148,7 @@ def learner(
 
     `steps` is the length of each run, and the horizon of an algorithm that uses one.
     `episode(subject)` gives something that changes when it has planned again, and
-    `expose(subject)` a dictionary of its sets and its plan.
+    `expose(subject)` a dictionary of its sets and its plan. `declare` is as for `trace`.
     """
     from optimist_verification.audit.live.verdict import Subject, audit_live
 
@@ -158,7 +159,8 @@ def learner(
         raise InputError("expose needs episode, which says when to look, but got none")
     chosen = as_algorithm(algorithm)
     task = _task(chosen, (states, actions), delta, steps, reward_range, available, holder)
-    return audit_live(Subject(subject, episode, expose), chosen, task, seed, timeout)
+    form = declared_form(chosen, declare)
+    return audit_live(Subject(subject, episode, expose), form, task, seed, timeout)
 
 
 @checked

@@ -7,7 +7,7 @@ import optimist
 from optimist import InputError, audit
 from optimist.names import make_finite
 
-from .faults import RIVER, trace_audit, write_run
+from .faults import RIVER, live_audit, trace_audit, write_run
 
 LAPLACE = "ucrl2:radii=laplace"
 
@@ -84,3 +84,9 @@ def test_an_episode_may_end_as_soon_as_any_count_has_doubled():
     report = trace_audit(LAPLACE, RIVER, 20_000, fault="eager")
     report.require_consistent()
     assert "as soon as" in report.form
+
+
+def test_a_live_learner_may_show_uncut_rewards():
+    report = live_audit(LAPLACE, exposed=True, steps=2000, fault="uncut")
+    report.require_consistent()
+    assert "not cut" in report.form

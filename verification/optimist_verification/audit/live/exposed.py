@@ -40,12 +40,14 @@ def require_shapes(shown: Shown, states: int, actions: int) -> None:
             raise InputError(f"{name} should have shape {shape}, got {table.shape}")
 
 
-def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Iterator[Finding]:
+def set_faults(
+    reconstruction: Reconstruction, step: int, previous: int, shown: Shown
+) -> Iterator[Finding]:
     """Compare with the algorithm's own sets, for the pairs that have been visited."""
-    learner = reconstruction.learner_at(step)
+    learner = reconstruction.learner_at(step, previous)
     visited = learner.statistics.visits.reshape(reconstruction.task.available.shape) > 0
     visited &= reconstruction.task.available
-    ours = _tables(learner, visited.shape)
+    ours = _tables(reconstruction, learner, visited.shape)
     reward_low, reward_high = reconstruction.rewards(learner)
     drift = (reward_high.clip(0) - reward_low.clip(0)).reshape(visited.shape)
     for name in (name for name in AXES if name in shown and name != "values"):
@@ -56,7 +58,7 @@ def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Itera
         theirs, right = shown[name].clip(0, top), ours[name].clip(0, top)
         # Counting time from 0 or from 2 changes a radius by a share below 1/t.
         allowed = (TOLERANCE + 1 / step) * np.maximum(1, right)
-        allowed += drift.max() if name == "reward_high" else 0
+        allowed += drift[visited].max(initial=0) if name == "reward_high" else 0
         excess = np.where(visited.T, (abs(theirs - right) - allowed).T, 0).T
         at = tuple(map(int, np.unravel_index(excess.argmax(), excess.shape)))
         if excess[at] > 0:
@@ -70,13 +72,15 @@ def set_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Itera
             yield Finding(kind, message, step + 1, float(theirs[at]), float(right[at]))
 
 
-def _tables(learner: EpisodicLearner, shape: tuple[int, ...]) -> Shown:
-    models, statistics = learner.models, learner.statistics
-    sets = dense(models.transitions, statistics, shape[0])
+def _tables(
+    reconstruction: Reconstruction, learner: EpisodicLearner, shape: tuple[int, ...]
+) -> Shown:
+    statistics = learner.statistics
+    sets = dense(reconstruction.transitions(learner), statistics, shape[0])
     unseen = np.zeros(len(statistics.visits))
     counts = spread(statistics.samples.astype(np.float64), unseen, statistics, shape[0])
     tables = {
-        "reward_high": models.optimistic_rewards.reshape(shape),
+        "reward_high": np.mean(reconstruction.rewards(learner), axis=0).reshape(shape),
         "centre": counts / counts.sum(axis=2, keepdims=True).clip(1),
     }
     names = {"L1Balls": {"l1_radius": "radius"}, "KLBalls": {"kl_radius": "radius"}}
@@ -85,9 +89,11 @@ def _tables(learner: EpisodicLearner, shape: tuple[int, ...]) -> Shown:
     return tables | {name: getattr(sets, field) for name, field in fields.items()}
 
 
-def plan_faults(reconstruction: Reconstruction, step: int, shown: Shown) -> Iterator[Finding]:
+def plan_faults(
+    reconstruction: Reconstruction, step: int, previous: int, shown: Shown
+) -> Iterator[Finding]:
     """Judge the plan on the algorithm's own sets."""
-    problem, task = reconstruction.problem_at(step), reconstruction.task
+    problem, task = reconstruction.problem_at(step, previous), reconstruction.task
     if "values" in shown:
         span = problem.residual(shown["values"])
         if span and problem.span_is_bounded and np.ptp(shown["values"]) < problem.presumed_span:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
 from optimist_core.task import Task
@@ -15,7 +15,8 @@ from optimist_verification.audit.findings import Finding, Report, describe_power
 from optimist_verification.audit.isolation import SubjectFailed, SubjectProcess
 from optimist_verification.audit.live import exposed
 from optimist_verification.audit.live.interaction import drive, revealing_models
-from optimist_verification.audit.traces.reconstruction import Form, History, Reconstruction
+from optimist_verification.audit.traces.forms import Form, published_forms
+from optimist_verification.audit.traces.reconstruction import History, Reconstruction
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.audit.traces.verdict import assumptions, audit_trace
 from optimist_verification.audit.worker import Note
@@ -38,9 +39,7 @@ class Run(NamedTuple):
     missed: bool
 
 
-def audit_live(
-    subject: Subject, algorithm: Algorithm, task: Task, seed: int, timeout: float
-) -> Report:
+def audit_live(subject: Subject, form: Form, task: Task, seed: int, timeout: float) -> Report:
     """Run the learner once on each model, and report the first finding of each kind."""
     rng = np.random.default_rng(seed)
     runs: dict[str, Run] = {}
@@ -58,8 +57,8 @@ def audit_live(
                 exposed.require_shapes(tables, task.states, task.actions)
             starts = np.array(list(shown)) if shown else None
             trace = replace(Trace.of(task, *rows), starts=starts)
-            runs[name] = _judge(algorithm, mdp, trace, shown, explain)
-    return _summary(f"{type(subject.learner).__name__} as {algorithm}", task, runs)
+            runs[name] = _judge(form, mdp, trace, shown, explain)
+    return _summary(f"{type(subject.learner).__name__} as {form}", task, runs)
 
 
 def _play(
@@ -81,21 +80,35 @@ def _play(
     return drive(subject.learner, mdp, steps, rng, look), shown
 
 
-def _judge(algorithm: Algorithm, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> Run:
-    report = audit_trace(algorithm, trace, explain)
+def _judge(form: Form, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> Run:
+    report, algorithm = audit_trace(form, trace, explain), form.algorithm
     names = {name for tables in shown.values() for name in tables}
     if not names or not (algorithm.episodic and algorithm.optimistic):
         return Run(report, set(), False)
-    reconstruction, missed = Reconstruction(Form(algorithm), History(trace)), False
-    of_sets: list[Finding] = []
-    of_plans: list[Finding] = []
+    history, faults = History(trace), []
+    for one in published_forms(form):
+        faults.append(_shown_faults(Reconstruction(one, history), shown))
+        if not any(faults[-1]):
+            break
+    of_sets, of_plans = min(faults, key=lambda found: [*map(len, found)])
+    missed = False
     for step, tables in list(shown.items())[1:]:
-        of_sets += exposed.set_faults(reconstruction, step, tables)
-        if not of_sets and not of_plans:  # a plan made on other sets says nothing of the planner
-            of_plans += exposed.plan_faults(reconstruction, step, tables)
-        visited = reconstruction.history.visits(step).reshape(mdp.available.shape) > 0
+        visited = history.visits(step).reshape(mdp.available.shape) > 0
         missed |= exposed.excludes_truth(mdp, visited & mdp.available, tables)
     return Run(replace(report, findings=[*of_sets, *of_plans, *report.findings]), names, missed)
+
+
+def _shown_faults(
+    reconstruction: Reconstruction, shown: ByStep
+) -> tuple[list[Finding], list[Finding]]:
+    """Those of the sets, and those of the plans."""
+    of_sets: list[Finding] = []
+    of_plans: list[Finding] = []
+    for previous, step in pairwise(shown):
+        of_sets += exposed.set_faults(reconstruction, step, previous, shown[step])
+        if not of_sets and not of_plans:  # a plan made on other sets says nothing of the planner
+            of_plans += exposed.plan_faults(reconstruction, step, previous, shown[step])
+    return of_sets, of_plans
 
 
 def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
@@ -127,4 +140,7 @@ def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
     undecided = [] if passed or findings else sorted(doubts)
     fits = [f"{other} (on one model)" for report in reports.values() for other in report.fits]
     checked, ruled_out = [*checked, assumptions(task)], [] if findings else ruled_out
-    return Report(subject, [*findings.values()], checked, undecided, fits, ruled_out)
+    cause = next((report.cause for report in reports.values() if report.cause), None)
+    forms = [report.form for report in reports.values() if report.form and not findings]
+    form = max(forms, key=len, default=None)  # a model may hide a departure, but cannot add one
+    return Report(subject, [*findings.values()], checked, undecided, fits, ruled_out, form, cause)
