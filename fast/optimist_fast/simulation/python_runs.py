@@ -52,10 +52,10 @@ class Run:
         return Record(reward, pseudo_regret, job.mdp.visits(np.array(self.counts)))
 
     def play(self, steps: int) -> None:
-        play, update, whole = self.learner.play, self.learner.update, operator.index
+        learner, whole = self.learner, operator.index
         state, laws, counts = self.state, self.laws, self.counts
         for byte in itertools.islice(self.bytes, steps):
-            answer = play(state)
+            answer = learner.play(state)
             try:
                 action = whole(answer)
                 edges, outcomes = laws[state][action]
@@ -68,7 +68,7 @@ class Run:
                     found += 1
             outcome, reward, next_state = outcomes[found]
             counts[outcome] += 1
-            update(state, action, reward, next_state)
+            learner.update(state, action, reward, next_state)
             state = next_state
         self.state = state
 

@@ -28,7 +28,7 @@ _global_generators = threading.RLock()
 
 
 class OwnLearner(Algorithm):
-    """A learner written in plain Python."""
+    """A learner of the user's own."""
 
     name = "own-learner"
     plain_python: ClassVar[bool] = True

@@ -26,7 +26,7 @@ def require_arguments(learner: Any, name: str, *arguments: str) -> None:
     method = method_of(learner, name)
     unbound = ["self"] * hasattr(learner, "_numba_type_")
     try:
-        inspect.signature(method).bind(*unbound, *arguments)
+        inspect.signature(method, follow_wrapped=False).bind(*unbound, *arguments)
     except TypeError as error:
         wanted = f"{name}({', '.join(['self', *arguments])})"
         raise mistake(method, f"a learner's method should be {wanted}, but: {error}") from None

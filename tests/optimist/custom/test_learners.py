@@ -52,6 +52,27 @@ def test_a_plain_learner_meets_the_same_randomness_as_a_built_in_one(assert_same
     assert (own.label, own.environment) == ("by_hand", "1 state, 3 actions")
 
 
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_a_learner_may_replace_its_own_play(engine):
+    class Committing(Fixed):
+        def play(self, state):
+            self.play = lambda state: 1
+            return 0
+
+    result = run(Committing, MDP(np.ones((1, 2, 1)), [[0, 1]]), 10**4, 1, engine=engine)
+    assert result.visits.tolist() == [[[1, 9999]]]
+
+
+def test_a_method_whose_decorator_supplies_an_argument_is_accepted():
+    def choose(self, state, action):
+        return action
+
+    class Decorated(Fixed):
+        play = functools.wraps(choose)(lambda self, state: choose(self, state, 0))
+
+    assert run(Decorated, "riverswim", **SMALL).visits[0, 0, 0] == 200
+
+
 def test_regret_of_always_going_left():
     result = run(functools.partial(Fixed, action=0), "riverswim", **SMALL)
     assert result.regret[:, -1] == pytest.approx(200 * (result.optimal_gain - 0.005))

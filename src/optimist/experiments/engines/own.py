@@ -15,19 +15,13 @@ BYTES_PER_OUTCOME, BYTES_PER_COLUMN = 250, 2200
 def try_all(
     case: Case, indices: Sequence[int], jobs: int | None, progress: Progress
 ) -> list[Record | PlanningError]:
-    """A run whose planner fails stops no other."""
-    return [_try(case, index, progress) for index in indices]
+    """One after another; `optimist.experiments.sharing` spreads such calls over the cores."""
 
-
-def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
-    try:
+    def finish(index: int) -> Record:
         with own_run(case.job, index, case.settings.engine) as run:
             return run.finish(progress)
-    except PlanningError as error:
-        return PlanningError(str(error))  # without the traceback, which holds the run's arrays
-    except Exception as error:
-        error.add_note(f"in run {index} of {case}")
-        raise
+
+    return [reference.attempt(case, index, finish) for index in indices]
 
 
 def threads(settings: Settings) -> int:

@@ -1,6 +1,6 @@
 """The reference engine: plain Python, one run after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from optimist.cases import Case
 from optimist.settings import Settings
@@ -16,12 +16,13 @@ def try_all(
     case: Case, indices: Sequence[int], jobs: int | None, progress: Progress
 ) -> list[Record | PlanningError]:
     """A run whose planner fails stops no other."""
-    return [_try(case, index, progress) for index in indices]
+    return [attempt(case, i, lambda i: Run(case.job, i).finish(progress)) for i in indices]
 
 
-def _try(case: Case, index: int, progress: Progress) -> Record | PlanningError:
+def attempt(case: Case, index: int, finish: Callable[[int], Record]) -> Record | PlanningError:
+    """How a run ended. Any other error is raised, with a note of the run."""
     try:
-        return Run(case.job, index).finish(progress)
+        return finish(index)
     except PlanningError as error:
         return PlanningError(str(error))  # without the traceback, which holds the run's arrays
     except Exception as error:
