@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from tabulate import tabulate
-from verification.benchmarks import paper_subjects as papers
+from tests.verification.audit import paper_subjects as papers
 
 from optimist import PlanningError, audit
 

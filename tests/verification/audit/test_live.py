@@ -12,8 +12,8 @@ from .faults import FAULTS, live_audit, show_all, task_for
 
 
 @pytest.fixture(autouse=True)
-def no_alternatives(monkeypatch):
-    monkeypatch.setattr(episodic, "_alternatives", lambda _: ())
+def no_causes(monkeypatch):
+    monkeypatch.setattr(episodic, "find_causes", lambda *_: ([], None))
 
 
 def kinds(report):
@@ -109,3 +109,13 @@ def test_bad_input_is_refused():
         audit.learner(learner, "ucrl2", 3, 2, episode=id, expose=lambda _: {"radius": 1})
     with pytest.raises(InputError, match="shape"):
         audit.learner(learner, "ucrl2", 3, 2, episode=id, expose=lambda _: {"low": [1]})
+
+
+def test_optimistic_rewards_may_be_shown_uncut():
+    def uncut(learner):
+        high = show_all(learner)["reward_high"]
+        return {"reward_high": high + (high == 1)}
+
+    learner = zoo.Learner(optimist.UCRL2(), task_for(3, 2, 500))
+    options = {"steps": 500, "episode": lambda it: it.episode, "expose": uncut}
+    assert not audit.learner(learner, "ucrl2", 3, 2, **options).findings

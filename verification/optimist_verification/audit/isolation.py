@@ -20,8 +20,8 @@ from typing import Any, Self, TypeVar
 
 import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
-from joblib.externals.loky.backend import get_context  # type: ignore[import-untyped]
-from joblib.externals.loky.backend.utils import kill_process_tree  # type: ignore[import-untyped]
+from joblib.externals.loky.backend import get_context
+from joblib.externals.loky.backend.utils import kill_process_tree
 
 from optimist_verification.audit import worker
 

@@ -54,7 +54,7 @@ def set_faults(
         if name not in ours:
             yield Finding("other kind of set", f"it shows {name}, which the algorithm lacks")
             continue
-        top = {"l1_radius": 2, "kl_radius": 20, "reward_high": np.inf}.get(name, 1)
+        top = {"l1_radius": 2, "kl_radius": 20}.get(name, 1)  # rewards may be uncut
         theirs, right = shown[name].clip(0, top), ours[name].clip(0, top)
         # Counting time from 0 or from 2 changes a radius by a share below 1/t.
         allowed = (TOLERANCE + 1 / step) * np.maximum(1, right)
