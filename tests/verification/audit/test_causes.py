@@ -29,7 +29,7 @@ def steps_of(subject):
         Subject(LAPLACE, False, moves=len(MEANS) ** -0.5),
         Subject(LAPLACE, rewards=0.4),
         Subject(LAPLACE, rewards=2.5, late=True),
-        Subject(LAPLACE, False, shrinking_delta=True),
+        Subject("ucrl2", shrinking_delta=True),
         Subject("ucrl2b", rewards=0.2, moves=0.2),
     ],
 )

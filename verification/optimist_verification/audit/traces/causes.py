@@ -34,6 +34,10 @@ STRAY_EPISODES = 1
 """In which a state may have two actions, before ties are taken to be redrawn."""
 UNSCREENED = 6
 """Guesses that are searched in full, where there are no episodes to screen them on."""
+UNCERTAIN = (
+    "The cause is uncertain: the best fit rules out so little that it could hide a fault that was "
+    "not tried."
+)
 REFITS = 3
 MOST_FITS = 4
 FAR_BEHIND = 10
@@ -62,8 +66,17 @@ def find_causes(
         closest = min(inquiry.fitted, key=inquiry.score).form
         doubt = "No cause that was tried explains every step."
         return [], f"{doubt} The closest is {closest}."
-    fits = list(dict.fromkeys(str(guess.form) for guess in found))
-    return fits, describe(declared, found[0].form, found[0].slip, inquiry.allows)
+    best = found[0]
+    padded = [guess for guess in found if _adds_to(guess.form, best.form)]
+    fits = list(dict.fromkeys(str(guess.form) for guess in found if guess not in padded))
+    cause = describe(declared, best.form, best.slip, inquiry.allows)
+    if best.form.precision > declared.precision or inquiry.sample.is_mostly_tied(best.form):
+        cause = f"{UNCERTAIN} {cause}"
+    return fits, cause
+
+
+def _adds_to(form: Form, other: Form) -> bool:
+    return form.algorithm == other.algorithm and {*form.departures()} > {*other.departures()}
 
 
 def _episode_rule(

@@ -21,6 +21,7 @@ NEAR_TIE = 0.05
 BLUNDER = 0.01
 """The weight of a much worse action. It keeps a few of them from outweighing all the rest."""
 SURPRISE = 1
+MOSTLY = 0.9
 SWEEPS = 300
 
 
@@ -116,6 +117,12 @@ class Sample:
         """Whether some action falls clearly short of the best, if perhaps within the precision."""
         played, gaps = self._gaps(form)
         return bool(gaps[played].max() > SURPRISE)
+
+    def is_mostly_tied(self, form: Form) -> bool:
+        """Whether nearly every action could have been played in place of the one that was."""
+        played, gaps = self._gaps(form)
+        others = gaps[played.any(axis=2, keepdims=True) & ~played & np.isfinite(gaps)]
+        return bool(np.count_nonzero(others <= SURPRISE) > MOSTLY * len(others))
 
     def _gaps(self, form: Form, cold: bool = False) -> tuple[Flags, Floats]:
         """The pairs played, and each pair's loss in units of a near tie, as [episodes, S, A].

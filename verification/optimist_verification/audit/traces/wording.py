@@ -29,8 +29,7 @@ def describe(declared: Form, fit: Form, slip: Slip | None, allows: Callable[[For
     sentences += [SENTENCES[value] for value in choices.values() if value in SENTENCES]
     if "precision" in choices:
         sentences.append(
-            f"Your actions fit a planner that stops at a precision of {fit.precision:g}, though "
-            "a loose precision can also hide a fault that was not tried."
+            f"Your actions fit a planner that stops at a precision of {fit.precision:g}."
         )
     if choices:
         listed = (f"{k}={v}" if isinstance(v, str) else f"{k}={v:.4g}" for k, v in choices.items())
