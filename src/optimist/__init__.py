@@ -21,7 +21,8 @@ else:
         if name == "__all__":
             return __dir__()
         if name != "api" and name in __dir__():
-            return getattr(importlib.import_module("optimist.api"), name)
+            found = getattr(importlib.import_module("optimist.api"), name)
+            return globals().setdefault(name, found)  # a learner's `plan` asks at every episode
         raise AttributeError(f"module 'optimist' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
