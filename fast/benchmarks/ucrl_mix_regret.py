@@ -33,19 +33,6 @@ def held_out() -> dict[str, int]:
     return models
 
 
-def leaky(states: int) -> optimist.MDP:
-    """Two states hold all the reward, and each step leaks to each other state with chance 1e-4."""
-    laws, rewards = np.zeros((states, 2, states)), np.zeros((states, 2))
-    laws[:2, :, 1] = 0.5, 0.52
-    laws[:2, :, 2:] = 1e-4
-    laws[:, :, 0] = 1 - laws.sum(axis=2)
-    rewards[1] = 1
-    return optimist.MDP(laws, rewards, reward_range=(0, 1))
-
-
-LEAKY = {f"leaky, {states} states": leaky(states) for states in (30, 100, 300)}
-
-
 def with_bernoulli_rewards(models: dict[str, int]) -> dict[str, int]:
     return {f"{name}{',' if ':' in name else ':'}noise=bernoulli": T for name, T in models.items()}
 
@@ -72,9 +59,8 @@ def ratio(ours: Floats, theirs: Floats) -> str:
 def table(models: dict[str, int], runs: int, jobs: int | None) -> str:
     rows, ours, theirs = [], [], []
     for name, horizon in models.items():
-        model = LEAKY.get(name, name)
         regret = {
-            algorithm: optimist.run(algorithm, model, horizon, runs, jobs=jobs).regret[:, -1]
+            algorithm: optimist.run(algorithm, name, horizon, runs, jobs=jobs).regret[:, -1]
             for algorithm in ("ucrl-mix", *RIVALS)
         }
         ours.append(regret["ucrl-mix"])
@@ -92,7 +78,8 @@ def table(models: dict[str, int], runs: int, jobs: int | None) -> str:
 @click.option("--jobs", type=click.IntRange(1))
 @click.option("--only-leaky", is_flag=True)
 def main(runs: int, jobs: int | None, only_leaky: bool) -> None:
-    click.echo(table(dict.fromkeys(LEAKY, 2 * 10**7), runs, jobs) + "\n")
+    leaky = {f"leaky:states={states}": 2 * 10**7 for states in (30, 100, 300)}
+    click.echo(table(leaky, runs, jobs) + "\n")
     for models in () if only_leaky else (NAMED, held_out()):
         for rewarded in (models, with_bernoulli_rewards(models)):
             click.echo(table(rewarded, runs, jobs) + "\n")

@@ -7,7 +7,7 @@ from optimist_core.environments import ENVIRONMENTS, seeded
 from optimist_core.errors import OptimistError
 from optimist_core.options import build
 
-PINNED = {  # as version 0.1.0 builds them under NumPy 2.4.6
+PINNED = {  # as first built under NumPy 2.4.6
     "garnet": "af662e8716fa4ccc",
     "garnet:states=1": "a1c7f1d59894e433",
     "garnet:states=5": "1f8a444596e52511",
@@ -16,6 +16,8 @@ PINNED = {  # as version 0.1.0 builds them under NumPy 2.4.6
     "garnet:states=1000": "2710aa3ee592b283",
     "garnet:states=300,branching=240,seed=1e30": "b4c9d444903d7fd4",
     "garnet:states=5e4,actions=3,seed=7": "14ae5cb387e451e9",
+    "wei-random": "5af8915e114675ab",
+    "wei-random:states=40,actions=3,seed=7": "c46235e0f65c5639",
     "lower-bound": "6a392e906d12d8b6",
     "lower-bound:states=1e4,actions=21,diameter=100,horizon=1e9,seed=5": "d3cd610f9c51182a",
 }
