@@ -88,11 +88,11 @@ class Run:
             self._playing, pairs = self.simulator, np.arange(mdp.states) * mdp.actions + policy
         else:
             self._playing, pairs = self._simulator_by_pair, np.arange(mdp.available.size)
-            sums = np.cumsum(policy, axis=1)
+            sums = np.cumsum(policy, axis=1, dtype=np.float64)
             self._cumulative = sums / sums[:, -1:]
         weights = np.empty(0) if episode.weights is None else episode.weights.ravel()
         limits = episode.budget.ravel(), episode.max_length, weights
-        _assign(self.outcome_table, self._playing, pairs, *limits)
+        _assign(self.outcome_table, self._playing, pairs.astype(np.int64), *limits)
 
     @cached_property
     def _simulator_by_pair(self) -> SimulatorState:
