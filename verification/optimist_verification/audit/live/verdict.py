@@ -85,28 +85,17 @@ def _judge(form: Form, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> 
     names = {name for tables in shown.values() for name in tables}
     if not names or not (algorithm.episodic and algorithm.optimistic):
         return Run(report, set(), False)
-    history, missed = History(trace), False
+    history, faults = History(trace), []
+    for one in published_forms(form):
+        faults.append(_shown_faults(Reconstruction(one, history), shown))
+        if not any(faults[-1]):
+            break
+    of_sets, of_plans = min(faults, key=lambda found: [*map(len, found)])
+    missed = False
     for step, tables in list(shown.items())[1:]:
         visited = history.visits(step).reshape(mdp.available.shape) > 0
         missed |= exposed.excludes_truth(mdp, visited & mdp.available, tables)
-    faults: list[Finding] = []
-    for form in published_forms(Form(algorithm)):
-        if form.ends == "usual":  # the learner has said where its episodes start
-            found = _shown_faults(Reconstruction(form, history), shown)
-            faults = (faults or found) if found else []
-            if not faults:
-                break
-    return Run(replace(report, findings=[*faults, *report.findings]), names, missed)
-
-
-def _shown_faults(reconstruction: Reconstruction, shown: ByStep) -> list[Finding]:
-    of_sets: list[Finding] = []
-    of_plans: list[Finding] = []
-    for step, tables in list(shown.items())[1:]:
-        of_sets += exposed.set_faults(reconstruction, step, tables)
-        if not of_sets and not of_plans:  # a plan made on other sets says nothing of the planner
-            of_plans += exposed.plan_faults(reconstruction, step, tables)
-    return [*of_sets, *of_plans]
+    return Run(replace(report, findings=[*of_sets, *of_plans, *report.findings]), names, missed)
 
 
 def _shown_faults(
@@ -152,4 +141,6 @@ def _summary(subject: str, task: Task, runs: dict[str, Run]) -> Report:
     fits = [f"{other} (on one model)" for report in reports.values() for other in report.fits]
     checked, ruled_out = [*checked, assumptions(task)], [] if findings else ruled_out
     cause = next((report.cause for report in reports.values() if report.cause), None)
-    return Report(subject, [*findings.values()], checked, undecided, fits, ruled_out, cause=cause)
+    forms = [report.form for report in reports.values() if report.form and not findings]
+    form = max(forms, key=len, default=None)  # a model may hide a departure, but cannot add one
+    return Report(subject, [*findings.values()], checked, undecided, fits, ruled_out, form, cause)
