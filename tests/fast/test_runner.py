@@ -11,6 +11,7 @@ import optimist
 from optimist_core.task import PlanningRules
 from optimist_fast import runner
 from optimist_fast.compiling import Abandoned
+from optimist_fast.planners.acceleration import new_acceleration
 from optimist_verification.subjects import unscored_job
 
 
@@ -31,8 +32,11 @@ def test_an_interrupt_ends_the_worker_threads():
 def test_a_planner_can_be_abandoned_in_mid_plan():
     swap = optimist.MDP([[[0, 1]], [[1, 0]]], [[1], [0]])
     job = unscored_job(optimist.UCRL2(), swap, 10**6, seed=0)
-    run = runner.run_factory(replace(job, rules=PlanningRules(max_sweeps=10**15))).start(0)
-    run.learner = run.learner._replace(precision_power=np.inf)  # never met after time 1
+    run = runner.run_factory(
+        replace(job, rules=PlanningRules(damping=0.0, max_sweeps=10**15))
+    ).start(0)
+    plan = run.learner.plan._replace(acceleration=new_acceleration(0))
+    run.learner = run.learner._replace(plan=plan, precision_power=np.inf)  # never met after time 1
     episodes = run.episodes()
     next(episodes)
     threading.Timer(0.1, run.abandon).start()

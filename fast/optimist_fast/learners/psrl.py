@@ -13,7 +13,8 @@ from optimist_fast.compiling import implements, inlined, summing
 from optimist_fast.episodic import EpisodicLearner, assemble, renew
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Plan, score_pairs
-from optimist_fast.sets.plausible import PlausibleModels
+from optimist_fast.sets.plausible import PlausibleModels, add_maximiser
+from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics
 
 
@@ -69,6 +70,14 @@ def _score_pairs(
     posterior: Posterior, models: PlausibleModels, statistics: Statistics, plan: Plan, afresh: bool
 ) -> None:
     _multiply(posterior.law, plan.values, models.optimistic_rewards, plan.scores)
+
+
+@implements(add_maximiser, Posterior)
+def _add_law(
+    posterior: Posterior, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    for state in range(len(law)):
+        law[state] += posterior.law[pair, state]
 
 
 @summing

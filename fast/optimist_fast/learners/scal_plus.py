@@ -14,7 +14,12 @@ from optimist_fast.compiling import implements
 from optimist_fast.episodic import EpisodicLearner, assemble, renew
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.scopt import new_scopt
-from optimist_fast.sets.plausible import PlausibleModels, inner_maximum, padded_reward_radius
+from optimist_fast.sets.plausible import (
+    PlausibleModels,
+    add_maximiser,
+    inner_maximum,
+    padded_reward_radius,
+)
 from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics
 
@@ -67,3 +72,13 @@ def _expectation(laws: Attracted, statistics: Statistics, ranking: Ranking, pair
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         total += statistics.samples[statistics.seen[slot]] * ranking.values[ranking.place[slot]]
     return float(total * laws.sample_weight[pair])
+
+
+@implements(add_maximiser, Attracted)
+def _add_law(
+    laws: Attracted, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    law[0] += laws.sample_weight[pair]
+    for slot in range(statistics.first[pair], statistics.last_seen[pair]):
+        entry = statistics.seen[slot]
+        law[statistics.successor[entry]] += statistics.samples[entry] * laws.sample_weight[pair]

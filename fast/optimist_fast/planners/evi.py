@@ -9,6 +9,14 @@ from optimist_core.errors import PlanningError
 from optimist_core.task import PlanningRules, Task
 from optimist_fast.arrays import Indices, buffer
 from optimist_fast.compiling import Abandoned, generic, inlined, kernel
+from optimist_fast.planners.acceleration import (
+    MOST_SOLVES,
+    RESOLUTION,
+    SLOW_AFTER,
+    Acceleration,
+    accelerate,
+    new_acceleration,
+)
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum
 from optimist_fast.sets.ranking import Ranking, new_ranking, rank_states
 from optimist_fast.statistics import Statistics
@@ -28,6 +36,7 @@ class Plan(NamedTuple):
     tie_tolerance: float
     rules: PlanningRules
     abandon: Flags  # [1], set from another thread
+    acceleration: Acceleration
 
 
 class Evi(NamedTuple):
@@ -47,6 +56,7 @@ def no_plan(task: Task, entries: int, columns: int, tie_tolerance: float) -> Pla
         tie_tolerance,
         task.rules,
         buffer(1, np.bool_),
+        new_acceleration(task.states),
     )
 
 
@@ -102,19 +112,38 @@ def iterate(
 ) -> bool:
     """Sweep from u = 0, and say whether the stopping test was met."""
     tolerance = min(plan.tie_tolerance, 0.25 * precision)
+    enough, patience = (
+        precision - tolerance,
+        max(SLOW_AFTER, len(plan.values) ** 2),
+    )
     for state in range(len(plan.values)):
         plan.values[state] = 0.0
     for done in range(max_sweeps):
         if plan.abandon[0]:
             raise Abandoned
         score_pairs(planner, models, statistics, plan, done == 0)
-        if _span_of_gains(planner, plan) < precision - tolerance:
+        span = _span_of_gains(planner, plan)
+        if span < enough or (done >= SLOW_AFTER and span < _rounding(plan)):
             for state in range(len(plan.values)):
                 plan.policy[state] = choose_action(plan, statistics, state, tolerance)
             plan.tally[SWEEPS] = done + 1
             return True
-        _move_values(plan, plan.rules.damping if done >= plan.rules.damp_after else 1.0)
+        step = plan.rules.damping if done >= plan.rules.damp_after else 1.0
+        if patience <= done < patience + MOST_SOLVES and len(plan.acceleration.laws) > 0:
+            accelerate(models.transitions, statistics, plan, done == patience)
+            restrict(planner, plan.values)
+            step = 0.0
+        _move_values(plan, step)
     return False
+
+
+@inlined
+def _rounding(plan: Plan) -> float:
+    """The least span of Lu − u that floats of the size of u can be relied on to reach."""
+    greatest = 0.0
+    for value in plan.values:
+        greatest = value if value > greatest else greatest
+    return RESOLUTION * greatest
 
 
 @inlined

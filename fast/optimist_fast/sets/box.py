@@ -7,7 +7,7 @@ import numpy as np
 from optimist_core.arrays import Floats
 from optimist_fast.arrays import buffer, buffer_of, signed
 from optimist_fast.compiling import implements, inlined
-from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.plausible import add_maximiser, inner_maximum
 from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics
 
@@ -65,3 +65,20 @@ def fill(boxes: Boxes, statistics: Statistics, ranking: Ranking, pair: int, extr
         run = int(spare / cap)
         value += (spare - run * cap) * ranking.values[rank + run]
     return float(value + cap * (ranking.prefix[rank + run] - ranking.prefix[rank]))
+
+
+@implements(add_maximiser, Boxes)
+def _add_maximiser(
+    boxes: Boxes, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    slot, last, spare = signed(statistics.first[pair]), signed(statistics.last_seen[pair]), 1.0
+    for seen in range(slot, last):
+        spare -= boxes.low[statistics.seen[seen]]
+    for rank in range(len(law)):
+        low, high = 0.0, boxes.unseen_high[pair]
+        if slot < last and ranking.place[slot] == rank:
+            low, high = boxes.low[statistics.seen[slot]], boxes.high[statistics.seen[slot]]
+            slot += 1
+        added = min(spare, high - low)
+        law[ranking.order[rank]] += low + added
+        spare -= added

@@ -18,7 +18,7 @@ from optimist_core.arrays import Floats
 from optimist_core.errors import PlanningError
 from optimist_fast.arrays import buffer, buffer_of, signed
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.plausible import add_maximiser, inner_maximum
 from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics, write_law
 
@@ -118,3 +118,25 @@ def _safeguard(proposal: float, below: float, above: float, floor: float, ceilin
     if proposal >= 0 and below < x < above:
         return x
     return math.sqrt(below) * math.sqrt(min(above, ceiling)) if below > 0 else floor
+
+
+@implements(add_maximiser, KLBalls)
+def _add_maximiser(
+    balls: KLBalls, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    """q = exp(L(x) − radius)·p̂·x/(x + d) at the last search's x. The best state has the rest."""
+    first, last = signed(statistics.first[pair]), signed(statistics.last_seen[pair])
+    best, rest = ranking.values[0], balls.movable[pair]
+    if first < last:
+        top = ranking.values[ranking.place[first]]
+        spread = top - ranking.values[ranking.place[last - 1]]
+        x, growth = np.inf, -rest
+        if spread > 0.5 * PADDING * best:
+            x = max(best - top, TOLERANCE * spread, balls.guess[pair] * spread)
+            logs, near, far, _ = _moments(balls, statistics, ranking, pair, top, x)
+            growth = math.expm1(logs - balls.radius[pair])
+            rest = far - growth * near if balls.guess[pair] == 0 else 0.0
+        for slot in range(first, last):
+            gap, entry = top - ranking.values[ranking.place[slot]], statistics.seen[slot]
+            law[statistics.successor[entry]] += (1 + growth) * balls.centre[entry] / (1 + gap / x)
+    law[ranking.order[0]] += rest if first < last else 1.0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from optimist_core.arrays import Floats
-from optimist_fast.arrays import buffer, buffer_of
+from optimist_fast.arrays import buffer, buffer_of, signed
 from optimist_fast.compiling import implements, inlined
-from optimist_fast.sets.plausible import inner_maximum
+from optimist_fast.sets.plausible import add_maximiser, inner_maximum
 from optimist_fast.sets.ranking import Ranking
 from optimist_fast.statistics import Layout, Statistics, write_law
 
@@ -44,3 +44,18 @@ def l1_maximum(balls: L1Balls, statistics: Statistics, ranking: Ranking, pair: i
         value += mass * next_value
         to_keep -= mass
     return float(value)
+
+
+@implements(add_maximiser, L1Balls)
+def _add_maximiser(
+    balls: L1Balls, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    moved = min(1.0, balls.radius[pair] / 2)
+    law[ranking.order[0]] += moved
+    for slot in range(
+        signed(statistics.last_seen[pair]) - 1, signed(statistics.first[pair]) - 1, -1
+    ):
+        entry = statistics.seen[slot]
+        taken = min(moved, balls.centre[entry])
+        law[statistics.successor[entry]] += balls.centre[entry] - taken
+        moved -= taken

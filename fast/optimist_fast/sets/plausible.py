@@ -1,4 +1,6 @@
-"""The set of plausible models. A learner implements `fit_pair`, and a set `inner_maximum`."""
+"""The set of plausible models. A learner implements `fit_pair`, and a set `inner_maximum`
+and `add_maximiser`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -52,6 +54,14 @@ def reward_interval(variant: Any, mean: float, radius: float) -> tuple[float, fl
 @generic
 def inner_maximum(transitions: Any, statistics: Statistics, ranking: Ranking, pair: int) -> float:
     """max q·values over the pair's set."""
+    raise NotImplementedError
+
+
+@generic
+def add_maximiser(
+    transitions: Any, statistics: Statistics, ranking: Ranking, pair: int, law: Floats
+) -> None:
+    """Add to `law` [S] the q that attained the pair's inner maximum in the latest sweep."""
     raise NotImplementedError
 
 

@@ -18,6 +18,7 @@ import numpy as np
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import PlanningError
 from optimist_core.task import PlanningRules
+from optimist_reference.planners.acceleration import ImplicitSteps, is_due, lost_in_rounding
 
 Operator = Callable[[Floats], Floats]
 Sets = TypeVar("Sets", bound="TransitionSets", covariant=True)
@@ -31,6 +32,9 @@ class TransitionSets(Protocol):
 
     def maximum(self, values: Floats) -> Floats:
         """The inner maximum of q·values over each pair's set, [S, A]."""
+
+    def maximiser(self, values: Floats) -> Floats:
+        """A law q that attains it, [S, A, S]. Only slow plans ask for one."""
 
 
 class Counts(Protocol):
@@ -106,17 +110,23 @@ def iterate(
 ) -> Plan | None:
     """Apply L, and then `restrict` if given, until the test is met; None after `max_sweeps`."""
     values = np.zeros(len(problem.available))
+    acceleration = ImplicitSteps(problem.models.transitions.maximiser)
     for sweep in range(1, max_sweeps + 1):
         scores = action_values(problem, inner_maximum(values))
         backed_up = scores.max(axis=1)
         gains = (restrict(backed_up) if restrict else backed_up) - values
         # Theorem 7's test. Departure: what a near-tie can cost is taken out of ε.
-        if np.ptp(gains) + problem.tie_tolerance < problem.precision:
+        precise = np.ptp(gains) + problem.tie_tolerance < problem.precision
+        if precise or lost_in_rounding(gains, values, sweep):
             return Plan(values, gains, greedy_policy(problem, scores), sweep)
-        # Departure: after 1,000 sweeps u moves by 0.9·(Lu − u), as nearly periodic models are slow.
-        # This is the aperiodicity transform of their remark 9, written so that u keeps its scale.
-        step = 1 if sweep <= problem.rules.damp_after else problem.rules.damping
-        values = values + step * gains
+        if is_due(sweep, len(values)):  # Departure: not before 10,000 sweeps.
+            values = acceleration.improve(values, scores, gains)
+            values = restrict(values) if restrict else values
+        else:
+            # Departure: after 1,000 sweeps u moves by 0.9·(Lu − u), for nearly periodic models.
+            # This is the aperiodicity transform of their remark 9, with u keeping its scale.
+            step = 1 if sweep <= problem.rules.damp_after else problem.rules.damping
+            values = values + step * gains
         values = values - values.min()  # which changes neither Lu − u nor the policy
     return None
 

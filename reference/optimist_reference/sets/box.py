@@ -28,6 +28,10 @@ class Boxes:
         """max q·values subject to `constraints`, [S, A]."""
         return self._program.maximum(values)
 
+    def maximiser(self, values: Floats) -> Floats:
+        """A q that attains it, [S, A, S]."""
+        return self._program.maximiser(values)
+
     @cached_property
     def _program(self) -> LinearProgram:
         return LinearProgram(self.low.shape, self.constraints)

@@ -42,6 +42,13 @@ class KLBalls:
                 _confirm(maxima[pair], alone, values)
         return maxima
 
+    def maximiser(self, values: Floats) -> Floats:
+        """q is proportional to p̂/(ν − u) at the dual's solution, and a best state has the rest."""
+        gaps, x, excess = _solve_dual(self.centre, self.radius, values)
+        law = (1 + excess[..., None]) * self.centre * x[..., None] / (x[..., None] + gaps)
+        law[..., values.argmax()] += np.maximum(0, 1 - law.sum(axis=-1))
+        return np.asarray(law)
+
     @cached_property
     def _program(self) -> KLProgram:
         return KLProgram(as_rows(self.centre), self.radius.ravel())
@@ -56,9 +63,15 @@ def _confirm(maxima: Floats, program: KLProgram, values: Floats) -> None:
 
 
 def dual_maximum(centre: Floats, radius: Floats, values: Floats) -> Floats:
-    """Bisect on the slope of the dual, which is convex in ν = max u + x·span(u)."""
+    """The least value of the dual."""
     best, span = values.max(), np.ptp(values) or 1
-    gaps = (best - values) / span
+    _, x, excess = _solve_dual(centre, radius, values)
+    return np.asarray(np.minimum(best, best - span * x * excess))
+
+
+def _solve_dual(centre: Floats, radius: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Bisect on the slope of the dual, which is convex in ν = max u + x·span(u)."""
+    gaps = (values.max() - values) / (np.ptp(values) or 1)
 
     def excess(x: Floats) -> Floats:
         """exp(−radius)·Π (1 + gap/x)^p̂ − 1, written so that a tiny radius is not lost."""
@@ -70,4 +83,4 @@ def dual_maximum(centre: Floats, radius: Floats, values: Floats) -> Floats:
         weights = centre / (x[..., None] + gaps)
         rising = np.vecdot(weights, gaps) > excess(x) * x * weights.sum(axis=-1)
         low, high = np.where(rising, low, x), np.where(rising, x, high)
-    return np.asarray(np.minimum(best, best - span * high * excess(high)))
+    return gaps, high, excess(high)

@@ -33,6 +33,10 @@ class L1Balls:
         """max q·values subject to `constraints`, [S, A]."""
         return self._program.maximum(values)
 
+    def maximiser(self, values: Floats) -> Floats:
+        """A q that attains it, [S, A, S]."""
+        return self._program.maximiser(values)
+
     @cached_property
     def _program(self) -> LinearProgram:
         return LinearProgram(self.centre.shape, self.constraints)

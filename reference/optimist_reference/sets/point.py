@@ -12,3 +12,7 @@ class Points:
     def maximum(self, values: Floats) -> Floats:
         """law·values, [S, A]."""
         return self.law @ values
+
+    def maximiser(self, values: Floats) -> Floats:
+        """The law itself."""
+        return self.law

@@ -41,10 +41,14 @@ class LinearProgram:
 
     def maximum(self, weights: Floats) -> Floats:
         """The maxima [S, A], for weights [S] or [S, A, S]."""
+        return np.asarray((self.maximiser(weights) * weights).sum(axis=-1))
+
+    def maximiser(self, weights: Floats) -> Floats:
+        """The q that attains them, [S, A, S]."""
         rows = as_rows(np.broadcast_to(weights, self.shape))
         self.weights.value = rows / (abs(rows).max() or 1) * 2**MAGNIFICATION
         solve(self.problem, cp.HIGHS, HIGHS_OPTIONS)
-        return np.asarray((self.q.value * rows).sum(axis=1).reshape(self.shape[:-1]))
+        return np.asarray(self.q.value).reshape(self.shape)
 
 
 def solve(

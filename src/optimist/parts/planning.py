@@ -111,8 +111,9 @@ def evi(
     plan = (_fast if is_fast(engine) else _reference)(table, sets, counts, task, float(precision))
     if plan is None:
         raise PlanningError(
-            f"extended value iteration did not stop within {max_sweeps:,} sweeps: the best gain in "
-            "these sets may depend on the state, or the precision may be too fine for these rewards"
+            f"extended value iteration did not reach its precision within {max_sweeps:,} sweeps: "
+            "the best gain in these sets may depend on the state, or the precision may be too fine "
+            "for these rewards"
         )
     if (calls := _calls.get()) is not None:
         calls.append(Call(table, sets, plan))
@@ -126,7 +127,7 @@ def _fast(
     from optimist_fast.planners.evi import SWEEPS
 
     plan = dense.evi(rewards, sets._fast(), visits, task, precision, Episodic.tie_tolerance)
-    return None if plan is None else public_plan(plan, plan.tally[SWEEPS])
+    return public_plan(plan, plan.tally[SWEEPS]) if plan and _reaches(plan, precision) else None
 
 
 def _reference(
@@ -139,7 +140,12 @@ def _reference(
     tie_tolerance = min(Episodic.tie_tolerance, precision / 4)
     problem = Problem(models, counts, task.available, precision, tie_tolerance, task.rules)
     plan = iterate(problem, models.transitions.maximum, task.rules.max_sweeps)
-    return None if plan is None else public_plan(plan, plan.sweeps)
+    return public_plan(plan, plan.sweeps) if plan and _reaches(plan, precision) else None
+
+
+def _reaches(plan: Any, precision: float) -> bool:
+    """A slow plan may have stopped at what floats allow, or passed the test by rounding."""
+    return bool(max(np.ptp(plan.gains), np.spacing(plan.values.max())) < precision)
 
 
 def public_plan(plan: Any, sweeps: int) -> Plan:

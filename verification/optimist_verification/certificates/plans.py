@@ -20,6 +20,8 @@ from optimist_verification.learners import evidence_for
 
 NOSS_GUARD = fmpq(1, 2**30)
 """Differences below this count as none, as docs/ucrl.md says."""
+ROUNDING = fmpq(1, 2**40)
+"""The share of span(u) that floats, and the padding of the maxima, may add to the precision."""
 
 
 class Choices(NamedTuple):
@@ -71,7 +73,7 @@ class Checker:
             gain = _range_of_increments(self._backed_up(scores, values), values)
             owed = _range_of_increments(self._backed_up(least, values), values)
             policy = _range_of_increments(self._played(scores, values, plan), values)
-            precision = above(arb(time) ** -self.evidence.precision_power)
+            precision = above(arb(time) ** -self.evidence.precision_power) + ROUNDING * values.span
         faults = {
             "the bracket of the optimistic gain has width": owed.high - gain.low,
             "the policy may fall short of the optimistic gain by": owed.high - policy.low,
