@@ -18,7 +18,7 @@ STATES, ACTIONS = 5, 2
 
 @functools.cache
 def server() -> Any:
-    """Started on first use, so in the process in which the audit calls its subject."""
+    """One for all audits. They cannot copy a cached function, so they call it from a thread."""
     command = [sys.argv[1], str(Path(__file__).with_name("audit_peer_server.py"))]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
