@@ -85,12 +85,12 @@ def speed() -> None:
         "no factor S": Subject(laplace, moves=0.2),
         "two factors": Subject(laplace, False, 0.6, 0.3),
         "stale estimates, shrunken radii": Subject("ucrl2b", True, 0.3, 0.3, stale=True),
-        "one action changed at the end": Subject(laplace),
+        "the last 1,000 actions changed": Subject(laplace),
     }
     for name, subject in subjects.items():
         columns = dict(zip(COLUMNS[:3], play(subject, laws, means, 10**6, rng), strict=False))
         if "changed" in name:
-            columns["action"][-1] = means[int(columns["state"][-1])].argmin()
+            columns["action"][-1000:] = means[columns["state"][-1000:].astype(int)].argmin(axis=1)
         seconds = []
         for explain in (False, False, True):  # the first call loads the compiled code
             began = time.process_time()
