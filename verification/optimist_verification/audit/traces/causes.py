@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -54,13 +54,15 @@ def find_causes(
     declared: Form, history: History, given: Integers | None
 ) -> tuple[list[str], str | None]:
     """The forms that explain every step, likeliest first, and a sentence on the likeliest."""
-    rule, episodes, exact = _episode_rule(declared, history, given)
-    if episodes is None:
+    results = []
+    for rule, episodes, exact in islice(_episode_rules(declared, history, given), 2):
+        inquiry = Inquiry(rule, Sample(history, episodes), given, exact)
+        results.append((inquiry, inquiry.likeliest()))
+        if _cost(results[-1][1]) <= NAMED:
+            break
+    if not results:
         return [], "Your episodes end by none of the rules that were tried."
-    inquiry = Inquiry(rule, Sample(history, episodes), given, exact)
-    found = inquiry.fits(inquiry.singles())
-    if not found or inquiry.sample.is_surprised(found[0].form):
-        found = inquiry.fits(inquiry.pairs(), found)
+    inquiry, found = min(results, key=lambda result: _cost(result[1]))
     found = found or inquiry.fits(inquiry.other_algorithms())
     if not found:
         closest = min(inquiry.fitted, key=inquiry.score).form
@@ -79,24 +81,34 @@ def _adds_to(form: Form, other: Form) -> bool:
     return form.algorithm == other.algorithm and {*form.departures()} > {*other.departures()}
 
 
-def _episode_rule(
+def _cost(found: list[Guess]) -> float:
+    """Compares rules for episodes. A loose precision counts twice, as it can mask a wrong rule."""
+    return found[0].cost + NAMED * bool(found[0].form.precision) if found else NO_PLAN
+
+
+def _episode_rules(
     declared: Form, history: History, given: Integers | None
-) -> tuple[Form, list[Played] | None, bool]:
-    """The rule under which actions change only between episodes, and whether there is one."""
-    tried = []
+) -> Iterator[tuple[Form, list[Played], bool]]:
+    """The rules under which actions change only between episodes, or else the nearest one.
+
+    With each come its episodes, and whether they can be trusted.
+    """
+    tried: list[tuple[int, Form, list[Played]]] = []
+    published = published_forms(declared)
     for form in [declared, *other_rules(declared)]:
+        if any(mixed == 0 for mixed, _, _ in tried) and form not in published:
+            return
         episodes = plain_episodes(EpisodeSearch(form, history, given))
         if episodes is None:
             continue
-        mixed = sum(one.pairs.sum(axis=1).max() > 1 for one in episodes)
-        if given is not None or not mixed:
-            return form, episodes, True
+        mixed = sum(one.pairs.sum(axis=1).max() > 1 for one in episodes) if given is None else 0
         tried.append((mixed, form, episodes))
-    if not tried:
-        return declared, None, False
-    nearly = [one for one in tried if one[0] <= STRAY_EPISODES]
-    _, form, episodes = min(nearly, key=itemgetter(0), default=tried[0])
-    return form, episodes, bool(nearly)
+        if not mixed:
+            yield form, episodes, True
+    if tried and all(mixed for mixed, _, _ in tried):
+        nearly = [one for one in tried if one[0] <= STRAY_EPISODES]
+        _, form, episodes = min(nearly, key=itemgetter(0), default=tried[0])
+        yield form, episodes, bool(nearly)
 
 
 class Inquiry:
@@ -112,6 +124,12 @@ class Inquiry:
         """The powers of one factor that the reward radius and the transition radius take."""
         if isinstance(reconstruction.learner.models.transitions, L1Balls):
             self.slips += factors.l1_slips(sample.history.trace.task.states)
+
+    def likeliest(self) -> list[Guess]:
+        found = self.fits(self.singles())
+        if found and not self.sample.is_surprised(found[0].form):
+            return found
+        return self.fits(self.pairs(), found)
 
     def singles(self) -> Iterator[Guess]:
         yield Guess(self.rule)
@@ -168,12 +186,17 @@ class Inquiry:
         """Those that explain the trace and are not far less likely than the best that does."""
         found: list[tuple[float, Guess]] = []
         scored = [(self.score(guess), guess) for guess in [*known, *guesses]]
-        for score, guess in sorted(scored, key=itemgetter(0))[: None if self.exact else UNSCREENED]:
+        # A large factor makes all actions tie, so such a fit is the last resort.
+        scored.sort(key=lambda one: (bool(one[1].refit) and self._ties(one[1].form), one[0]))
+        for score, guess in scored[: None if self.exact else UNSCREENED]:
             if found and (score > found[0][0] + FAR_BEHIND or len(found) == MOST_FITS):
                 break
             if fit := guess if guess in known else self.confirmed(guess):
                 found.append((score, fit))
         return [guess for _, guess in found]
+
+    def _ties(self, form: Form) -> bool:
+        return self.misfit(form) < NO_PLAN and self.sample.is_mostly_tied(form)
 
     def _screened(self, form: Form) -> list[Form]:
         """The published forms that differ in late episodes."""

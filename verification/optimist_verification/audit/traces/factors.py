@@ -64,8 +64,8 @@ def best_two_factors(loss: Callable[[float, float], float]) -> tuple[float, floa
 
     def descend(start: Floats) -> Any:
         simplex = start + np.array([[0, 0], [0.3, 0], [0, 0.3]])
-        options = {"initial_simplex": simplex, "xatol": FINEST, "fatol": 1, "maxfev": 80}
-        bounds = [np.log([LEAST, GREATEST])] * 2
+        options: Any = {"initial_simplex": simplex, "xatol": FINEST, "fatol": 1, "maxfev": 80}
+        bounds = [(math.log(LEAST), math.log(GREATEST))] * 2
         return optimize.minimize(of_logs, start, (), "Nelder-Mead", bounds=bounds, options=options)
 
     steps = np.arange(-6, 4) / 2

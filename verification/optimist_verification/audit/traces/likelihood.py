@@ -127,12 +127,11 @@ class Sample:
     def _gaps(self, form: Form, cold: bool = False) -> tuple[Flags, Floats]:
         """The pairs played, and each pair's loss in units of a near tie, as [episodes, S, A].
 
-        A `cold` planner starts from 0 and stops at its precision. Any other is taken to converge,
-        with near ties that widen with the precision.
+        A `cold` planner starts from 0 and stops at its precision. Any other is taken to converge.
         """
         held, played = self._snapshots_of(form), np.array([one.pairs for one in self.episodes])
         times = np.array([one.start + 1 for one in self.episodes])
-        near_tie = NEAR_TIE * np.maximum(0 if cold else form.precision, times**-0.5)
+        near_tie = NEAR_TIE / np.sqrt(times)
         tolerances = np.maximum(form.precision, held.precision) if cold else near_tie / 2
         values = np.zeros_like(held.values) if cold else held.values
         cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
