@@ -62,12 +62,12 @@ def play(
                 raise Abandoned
             look = history.position[STEPS] + 1 + WORK_BETWEEN_LOOKS // len(arms.pulls)
             until = min(checkpoint, look)
-            _take_turns(rule, arms, outcomes, columns, history, until, model_rng, learner_rng)
+            take_turns(rule, arms, outcomes, columns, history, until, model_rng, learner_rng)
         write_checkpoint(score, history.counts)
 
 
 @kernel
-def _take_turns(
+def take_turns(
     rule: Any,
     arms: Arms,
     outcomes: OutcomeTable,

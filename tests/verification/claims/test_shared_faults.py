@@ -29,7 +29,7 @@ from optimist_verification.replay import log_run
 from optimist_verification.subjects import unscored_job
 
 pytestmark = pytest.mark.usefixtures("no_shrinking")
-compiled_play, compiled_turns = entry(simulator.play), entry(bandit_runs._take_turns)
+compiled_play, compiled_turns = entry(simulator.play), entry(bandit_runs.take_turns)
 
 
 def stream_of(change, right=Job._stream):
@@ -173,7 +173,7 @@ def test_a_fault_at_a_bandit_pause_is_found(monkeypatch, slot, value, steps):
     monkeypatch.setattr(
         long_runs, "variants_of", lambda kind: [optimist.Elimination()] * (kind is Bandit)
     )
-    monkeypatch.setattr(bandit_runs, "play", in_python(bandit_runs.play, _take_turns=take_turns))
+    monkeypatch.setattr(bandit_runs, "play", in_python(bandit_runs.play, take_turns=take_turns))
     with pytest.raises(Refuted, match="plays differently"):
         long_runs.pauses.check(Effort())
 
