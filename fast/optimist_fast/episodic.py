@@ -9,7 +9,7 @@ from optimist_core.algorithms.base import Episodic
 from optimist_core.arrays import Floats
 from optimist_core.task import Task
 from optimist_fast.compiling import generic, inlined
-from optimist_fast.planners.evi import PLANS, Plan, no_plan, solve
+from optimist_fast.planners.evi import PLANS, Plan, at_time, no_plan, solve
 from optimist_fast.sets.plausible import PlausibleModels, all_models, fit
 from optimist_fast.simulation.episode_rules import EpisodeRule, episode_rule
 from optimist_fast.statistics import Layout, Statistics, no_statistics
@@ -65,5 +65,6 @@ def replan(learner: EpisodicLearner, time: int, rng: Generator) -> None:
     """Plan for an episode that starts at `time`, counted from 1."""
     renew(learner.models.variant, learner.models, learner.statistics, time, rng)
     precision = float(time) ** -learner.precision_power
-    solve(learner.planner, learner.models, learner.statistics, learner.plan, precision)
+    planner = at_time(learner.planner, time)
+    solve(planner, learner.models, learner.statistics, learner.plan, precision)
     learner.plan.tally[PLANS] += 1

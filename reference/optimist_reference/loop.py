@@ -87,7 +87,9 @@ class EpisodicLearner(ABC, Generic[Variant, Sets]):
         task, precision = self.task, self.precision(time)
         models = with_known_rewards(self.confidence_sets(statistics, time), self.algorithm, task)
         tie_tolerance = min(self.algorithm.tie_tolerance, precision / 4)
-        return Problem(models, statistics, task.available, precision, tie_tolerance, task.rules)
+        return Problem(
+            models, statistics, task.available, precision, tie_tolerance, task.rules, time
+        )
 
     def solve(self, problem: Problem[Sets]) -> Plan:
         """Step 5: the policy π̃_k, by extended value iteration."""

@@ -16,8 +16,6 @@ from tests.verification.audit.faults import FAULTS, live_audit, trace_audit, wri
 import optimist
 from optimist import audit
 from optimist_core.algorithms.base import Optimistic
-from optimist_core.algorithms.coloured import ColoredUCRL2
-from optimist_core.algorithms.span_bounded import SpanBounded
 from optimist_verification.audit.findings import SCALES
 from optimist_verification.subjects import variants_of
 
@@ -26,9 +24,7 @@ Table = Iterator[tuple[object, ...]]
 MARKS = {"faulty": "caught", "consistent": "missed", "inconclusive": "undecided"}
 RIVERS = {name: optimist.riverswim(variant=name) for name in ("osband", "bourel")}
 GARNETS = [optimist.garnet(5, 2, 3, seed, "bernoulli") for seed in range(10)]
-WRITTEN_TWICE = [
-    v for v in variants_of(Optimistic) if not isinstance(v, ColoredUCRL2 | SpanBounded)
-]
+WRITTEN_TWICE = [v for v in variants_of(Optimistic) if not (v.plans_by_scopt or v.pools_samples)]
 
 
 def faults() -> Table:

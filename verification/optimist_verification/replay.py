@@ -76,13 +76,13 @@ def _stated_learner(job: Job, index: int) -> Any:
 def replay(log: Log) -> None:
     job, unclaimed = log.job, dict(log.episodes)
     learner = _stated_learner(job, log.index)
-    evidence, (low, high) = evidence_for(job.algorithm), job.task.reward_range
-    span = (job.algorithm.span_bound or np.inf) / (high - low)
+    evidence = evidence_for(job.algorithm)
 
     def adopt_logged_plan(problem: Problem[Any]) -> Plan:
         require(learner.time in unclaimed, f"an episode should start at time {learner.time}")
         episode = unclaimed.pop(learner.time)
         precision, tie = evidence.precision(learner.time), evidence.tie_tolerance(learner.time)
+        span = evidence.span_at(job.task, learner.time)
         _check_episode(replace(problem, precision=precision, tie_tolerance=tie), episode, span)
         return episode.plan
 

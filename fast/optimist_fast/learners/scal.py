@@ -1,8 +1,9 @@
-"""SCAL: boxes from an empirical Bernstein bound, planned by ScOpt."""
+"""SCAL and REGAL: boxes from an empirical Bernstein bound, planned by ScOpt."""
 
 import math
 from typing import NamedTuple
 
+from optimist_core.algorithms.regal import REGAL
 from optimist_core.algorithms.span_bounded import SCAL
 from optimist_core.task import Task
 from optimist_fast.compiling import implements
@@ -23,7 +24,7 @@ class TimedBernstein(NamedTuple):
 
 
 @make_learner.register
-def build(algorithm: SCAL, task: Task, layout: Layout) -> EpisodicLearner:
+def build(algorithm: SCAL | REGAL, task: Task, layout: Layout) -> EpisodicLearner:
     variant = TimedBernstein(True, math.log(2 * task.available.size) - math.log(task.delta))
     planner = new_scopt(algorithm, task)
     return assemble(algorithm, task, layout, variant, whole_boxes(layout), planner)

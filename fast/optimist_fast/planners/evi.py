@@ -61,6 +61,12 @@ def no_plan(task: Task, entries: int, columns: int, tie_tolerance: float) -> Pla
 
 
 @generic
+def at_time(planner: Any, time: int) -> Any:
+    """The planner for an episode that starts at `time`, if its constraint changes with time."""
+    return planner
+
+
+@generic
 def solve(
     planner: Any, models: PlausibleModels, statistics: Statistics, plan: Plan, precision: float
 ) -> None:

@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optimist_core.algorithms.span_bounded import SpanBounded
+from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Floats
 from optimist_core.task import Task
 from optimist_fast.arrays import buffer
 from optimist_fast.compiling import implements, inlined, kernel
-from optimist_fast.planners.evi import Plan, best_score, choose_action, evi, restrict, solve
+from optimist_fast.planners.evi import (
+    Plan,
+    at_time,
+    best_score,
+    choose_action,
+    evi,
+    restrict,
+    solve,
+)
 from optimist_fast.sets.plausible import PlausibleModels, inner_maximum
 from optimist_fast.sets.ranking import rank_states
 from optimist_fast.statistics import Statistics
@@ -20,11 +28,21 @@ class ScOpt(NamedTuple):
     excess: Floats  # [S], how far Lu lies above the ceiling
     mixing_chance: Floats  # [S]
     depth: Floats  # [S], max u − u
+    guessed: bool = False  # if so, the span doubles whenever the time passes a power of 16
 
 
-def new_scopt(algorithm: SpanBounded, task: Task) -> ScOpt:
-    span = algorithm.span / float(np.ptp(task.reward_range))
-    return ScOpt(span, buffer(task.states), buffer(task.states), buffer(task.states))
+def new_scopt(algorithm: Algorithm, task: Task) -> ScOpt:
+    given = algorithm.span_bound
+    span = 1.0 if given is None else given / float(np.ptp(task.reward_range))
+    return ScOpt(span, buffer(task.states), buffer(task.states), buffer(task.states), given is None)
+
+
+@implements(at_time, ScOpt)
+def _at_time(planner: ScOpt, time: int) -> ScOpt:
+    span, digits = planner.span, time - 1 if planner.guessed else 0
+    while digits > 0:
+        span, digits = 2 * span, digits >> 4
+    return ScOpt(span, planner.excess, planner.mixing_chance, planner.depth, False)
 
 
 @implements(restrict, ScOpt)

@@ -76,6 +76,7 @@ class Problem(Generic[Sets]):
     precision: float  # ε
     tie_tolerance: float  # min(1e-9, ε/4)
     rules: PlanningRules
+    time: int = 1  # t_k, for a planner whose constraint changes with it
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,12 @@ class Algorithm(Options):
     """Its actions follow from the history, apart from ties."""
     optimistic: ClassVar[bool] = False
     """It plans each episode for the best case that its samples allow. No bandit rule plans."""
+    maximises_gain: ClassVar[bool] = False
+    """It plans for the greatest gain of a plausible model, as audits and certificates assume."""
+    plans_by_scopt: ClassVar[bool] = False
+    """It cuts its values off at a span, given or guessed, and its policies can mix two actions."""
+    needs_order: ClassVar[bool] = False
+    """It reads the order of the steps within an episode, so their counts are not enough."""
     has_sets: ClassVar[bool] = False
     """It has confidence sets for rewards and transitions, and no bonus in their place."""
     continuous: ClassVar[bool] = False
@@ -68,7 +74,7 @@ class Algorithm(Options):
 
     @property
     def span_bound(self) -> float | None:
-        """The bound on the bias span that it plans under, in the model's reward units."""
+        """The bound on the bias span that it is given, in the model's reward units."""
         return None
 
     @property
@@ -187,4 +193,5 @@ class Optimistic(Episodic):
     """Plays the best policy of the best model in its confidence sets."""
 
     optimistic = True
+    maximises_gain = True
     has_sets = True

@@ -17,6 +17,7 @@ class SpanBounded(Optimistic):
     """Plans by ScOpt, whose policies can mix two actions."""
 
     deterministic = False
+    plans_by_scopt = True
     span: Span
     """c, in the model's reward units."""
 

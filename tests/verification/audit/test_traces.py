@@ -10,7 +10,6 @@ from optimist import InputError, audit
 from optimist.cli.checks import audit as command
 from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Optimistic
-from optimist_core.algorithms.coloured import ColoredUCRL2
 from optimist_core.algorithms.span_bounded import UCCRL, SpanBounded
 from optimist_verification.audit.findings import Finding, Report
 from optimist_verification.audit.traces import causes, episodic
@@ -22,7 +21,7 @@ from . import zoo
 from .faults import RIVER, trace_audit, write_run
 
 ARMS = optimist.garnet(1, 4, 1, noise="bernoulli")
-PLAIN = [v for v in variants_of(Optimistic) if not isinstance(v, SpanBounded | ColoredUCRL2)]
+PLAIN = [v for v in variants_of(Optimistic) if not (v.plans_by_scopt or v.pools_samples)]
 
 
 @pytest.fixture(autouse=True)

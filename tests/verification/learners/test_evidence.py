@@ -14,7 +14,7 @@ def test_every_algorithm_has_evidence_that_suits_its_traits(algorithm):
     evidence = evidence_for(algorithm)
     task = unscored_job(algorithm, optimist.bandit(means=(0.2, 0.7)), 10, seed=0).task
     assert type(evidence) is not Evidence
-    assert (evidence.definition(task) is not None) == algorithm.optimistic
+    assert (evidence.definition(task) is not None) == algorithm.maximises_gain
 
 
 def test_a_subclass_has_the_evidence_of_its_parent():

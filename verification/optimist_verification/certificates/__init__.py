@@ -45,7 +45,7 @@ class Episode(NamedTuple):
 def require_certifiable(job: Job) -> None:
     """Raises InputError unless `certify_run` covers this algorithm and a model of this size."""
     if evidence_for(job.algorithm).definition(job.task) is None:
-        covered = sorted(name for name, kind in ALGORITHMS.items() if kind.optimistic)
+        covered = sorted(name for name, kind in ALGORITHMS.items() if kind.maximises_gain)
         raise InputError(
             f"certificates cover the optimistic planners ({', '.join(covered)}), "
             f"got {job.algorithm.name}"

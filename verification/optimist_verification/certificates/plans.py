@@ -70,8 +70,9 @@ class Checker:
                 pair: Bracket(low - slack[pair], high - slack[pair])
                 for pair, (low, high) in scores.items()
             }
-            gain = _range_of_increments(self._backed_up(scores, values), values)
-            owed = _range_of_increments(self._backed_up(least, values), values)
+            span = self.definition.span_at(time)
+            gain = _range_of_increments(self._backed_up(scores, values, span), values)
+            owed = _range_of_increments(self._backed_up(least, values, span), values)
             policy = _range_of_increments(self._played(scores, values, plan), values)
             precision = above(arb(time) ** -self.evidence.precision_power) + ROUNDING * values.span
         faults = {
@@ -121,13 +122,15 @@ class Checker:
         end, cap = (row["reward"], None) if bonus else (min(row["reward"], 1.0), 1)
         return Choices(outer_end("the optimistic reward", end, 1, sample.mean, excludes, cap), laws)
 
-    def _backed_up(self, scores: dict[Pair, Bracket], values: Values) -> list[Bracket]:
+    def _backed_up(
+        self, scores: dict[Pair, Bracket], values: Values, span: fmpq | None
+    ) -> list[Bracket]:
         """Lu, cut off at min Lu + c if there is a span bound."""
         by_state: list[list[Bracket]] = [[] for _ in values.of]
         for (state, _), score in scores.items():
             by_state[state].append(score)
         low, high = ([max(one[end] for one in row) for row in by_state] for end in (0, 1))
-        if (span := self.definition.span) is not None:
+        if span is not None:
             holds = values.span <= span + TIGHT * (1 + span)
             require(holds, f"the values have span {float(values.span)!r}, above {float(span)!r}")
             low, high = _truncated(low, span), _truncated(high, span)

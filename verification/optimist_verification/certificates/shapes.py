@@ -118,11 +118,14 @@ class Definition(NamedTuple):
 
     sets: Callable[[Sample, int], Sets]
     depends_on_time: bool = False
-    span: fmpq | None = None
-    """ScOpt's bound c, for rewards on the scale [0, 1]."""
+    span: fmpq | Callable[[int], fmpq] | None = None
+    """ScOpt's bound c, or its value at each time, for rewards on the scale [0, 1]."""
     noss: bool = False
     bonus: bool = False
     """If so, every pair has sets, visited or not, and rewards are not cut off at 1."""
+
+    def span_at(self, time: int) -> fmpq | None:
+        return self.span(time) if callable(self.span) else self.span
 
     def scaled(self, scale: fmpq) -> "Definition":
         """With the option `scale`, which a learner's own definition leaves out."""

@@ -150,7 +150,7 @@ def optimism(effort: Effort) -> str:
 @claim("Theorem: the span of EVI's values is at most the diameter", "tested")
 def optimistic_span(effort: Effort) -> str:
     horizon, shares = effort.size(10**5, 10**8), []
-    unbounded = [one for one in variants_of(Optimistic) if one.span_bound is None]
+    unbounded = [one for one in variants_of(Optimistic) if not one.plans_by_scopt]
     for mdp in models():
         diameter = diameters(mdp).overall
         jobs = [unscored_job(algorithm, mdp, horizon, effort.seed) for algorithm in unbounded]

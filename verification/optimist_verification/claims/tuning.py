@@ -30,7 +30,7 @@ def scaled_sets(effort: Effort) -> str:
         for learner in learners:
             algorithm = learner.model_copy(update={"scale": scale})
             same_sets(algorithm, snapshot)
-            if algorithm.optimistic:
+            if algorithm.maximises_gain:
                 models = fitted_models(algorithm, snapshot)
                 Checker(algorithm, snapshot.task).admit(samples_of(snapshot), snapshot.time, models)
 

@@ -171,7 +171,7 @@ def union_bounds(effort: Effort) -> str:
     shapes = [(1, 1), (1, 5), (2, 1), (6, 2), (100, 4)] + [(2000, 10)] * effort.full
     settings = list(product((1e-12, 0.05, 0.999), (10**3, 10**12)))
     learners = variants_of(Algorithm)
-    variants = [one for one in learners if one.optimistic or evidence_for(one).uses_delta]
+    variants = [one for one in learners if one.maximises_gain or evidence_for(one).uses_delta]
     for delta in DELTAS:
         require_stated_sets(delta)
     for shape in shapes:

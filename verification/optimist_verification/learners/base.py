@@ -97,6 +97,10 @@ class Evidence(Generic[Kind]):
         span, low, high = (fmpq(*number.as_integer_ratio()) for number in numbers)
         return span / (high - low)
 
+    def span_at(self, task: Task, time: int) -> float:
+        """The span at which an episode from `time` cuts its values off, on the scale [0, 1]."""
+        return float(self.unit_span(task)) or math.inf
+
     def cost(self, task: Task) -> Cost:
         """Bounds on the probability that one pair's sets ever miss."""
         raise Refuted(f"no union bound is stated for {self.algorithm}")

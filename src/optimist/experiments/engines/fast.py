@@ -33,7 +33,7 @@ def threads(settings: Settings) -> int:
 def bytes_per_thread(job: Job) -> int:
     """The outcome table, the learner's arrays, and a dense model if the learner draws one."""
     algorithm, mdp, pairs = job.algorithm, job.mdp, job.mdp.available.size
-    columns = mdp.states * (1 if algorithm.span_bound is None else 2)  # for the mixing actions
+    columns = mdp.states * (2 if algorithm.plans_by_scopt else 1)  # for the mixing actions
     return (
         THREAD_PER_OUTCOME * len(mdp.outcomes.pair)
         + THREAD_PER_PAIR * pairs

@@ -83,7 +83,7 @@ def _play(
 def _judge(form: Form, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> Run:
     report, algorithm = audit_trace(form, trace, explain), form.algorithm
     names = {name for tables in shown.values() for name in tables}
-    if not names or not (algorithm.episodic and algorithm.optimistic):
+    if not names or not algorithm.maximises_gain:
         return Run(report, set(), False)
     history, faults = History(trace), []
     for one in published_forms(form):

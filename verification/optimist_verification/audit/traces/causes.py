@@ -160,7 +160,7 @@ class Inquiry:
         """Those that need no further input. Each has to be compiled, so they come late."""
         ours = self.rule.algorithm
         for other in variants_of(Optimistic) if not ours.pools_samples else ():
-            if other.name != ours.name and not other.needs_model and other.span_bound is None:
+            if other.name != ours.name and not other.needs_model and not other.plans_by_scopt:
                 told = other.model_copy(update=ours.model_dump(include={"known_rewards"}))
                 yield Guess(replace(self.rule, algorithm=told), NAMED)
 

@@ -85,7 +85,7 @@ def _any_form(
 def _decide(search: EpisodeSearch, explain: bool, progress: Progress) -> Report | Division:
     """The report on one form, or the failed search that refutes it."""
     algorithm = search.form.algorithm
-    bounds_span = algorithm.span_bound is not None
+    bounds_span = algorithm.plans_by_scopt
     spare = FEW_SPARE_STARTS if bounds_span else SPARE_STARTS
     limit = most_episodes(algorithm, search.trace) + spare
     division = search.run(limit, proved=False, progress=progress)

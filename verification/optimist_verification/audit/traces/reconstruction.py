@@ -14,6 +14,7 @@ from optimist_fast.arrays import Indices
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import EpisodicLearner, renew
 from optimist_fast.learners import make_learner
+from optimist_fast.planners.evi import at_time
 from optimist_fast.planners.noss import Noss
 from optimist_fast.planners.scopt import ScOpt
 from optimist_fast.sets.box import Boxes
@@ -180,7 +181,7 @@ class Reconstruction:
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
         sets = TransitionSets.exact(self.transitions(learner), statistics, learner.plan.ranking)
         selected = _selected(sets, states) if isinstance(planner, Noss) else None
-        span = planner.span if isinstance(planner, ScOpt) else np.inf
+        span = at_time(planner, step + 1).span if isinstance(planner, ScOpt) else np.inf
         precision = max(self.evidence.precision(step + 1), self.form.precision)
         problem = PlanningProblem(
             sets, *self.rewards(learner), precision, self._guess, selected, span

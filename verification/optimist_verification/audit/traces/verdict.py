@@ -32,7 +32,7 @@ def audit_trace(
             return earlier
         message = f"step {step + 1:,} plays {trace.name(trace.pair[step])}"
         return Report(str(algorithm), [Finding("unavailable action", message, step + 1)])
-    if algorithm.episodic and algorithm.optimistic:
+    if algorithm.maximises_gain:
         report = audit_episodic(form, trace, explain, progress)
     elif algorithm.bandit and algorithm.deterministic:
         report = audit_bandit(form, trace, explain)
