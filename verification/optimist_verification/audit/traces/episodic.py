@@ -52,10 +52,14 @@ def _any_form(
     declared: Form, history: History, given: Integers | None, explain: bool, progress: Progress
 ) -> Report:
     """Faulty only if every published form is refuted, at the step that the last of them fails."""
-    forms, undecided, refuted = published_forms(declared), [], []
+    forms, refuted = published_forms(declared), []
+    undecided: list[Report] = []
     for form in forms:
         search = EpisodeSearch(form, history, given)
-        outcome = _decide(search, explain, progress)
+        # Once one form is undecided, no longer search can make the verdict faulty.
+        outcome = _decide(
+            search, FEW_SPARE_STARTS if undecided else SPARE_STARTS, explain, progress
+        )
         if isinstance(outcome, Division):
             refuted.append((outcome.reached, outcome, form))
         elif outcome.verdict == "consistent":
@@ -82,11 +86,13 @@ def _any_form(
     return Report(str(declared), [division.finding], checked)
 
 
-def _decide(search: EpisodeSearch, explain: bool, progress: Progress) -> Report | Division:
+def _decide(
+    search: EpisodeSearch, spare: int, explain: bool, progress: Progress
+) -> Report | Division:
     """The report on one form, or the failed search that refutes it."""
     algorithm = search.form.algorithm
     bounds_span = algorithm.plans_by_scopt
-    spare = FEW_SPARE_STARTS if bounds_span else SPARE_STARTS
+    spare = FEW_SPARE_STARTS if bounds_span else spare
     limit = most_episodes(algorithm, search.trace) + spare
     division = search.run(limit, proved=False, progress=progress)
     if division.starts is not None:
