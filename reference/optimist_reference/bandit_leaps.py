@@ -44,7 +44,8 @@ class Leap:
         """
         learner, pulls = self.learner, int(counts.sum())
         now = int(learner.pulls.sum()) + 1
-        own = learner.index(self.least_mean(counts), learner.pulls[self.arm] + pulls - 1, now)
+        most_pulls = int(learner.pulls[self.arm]) + pulls - 1
+        own = learner.index(self.least_mean(counts), most_pulls, now)
         rivals = [
             learner.index(total / n, n, now + pulls - 1)
             for arm, (total, n) in enumerate(zip(learner.totals, learner.pulls, strict=True))

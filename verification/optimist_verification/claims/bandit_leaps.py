@@ -9,7 +9,6 @@ import numpy as np
 from scipy import stats
 
 from optimist_core.algorithms.bandits import KLUCB, UCB, UCB1, Bandit, Greedy
-from optimist_core.arrays import Floats
 from optimist_core.environments.examples import bandit
 from optimist_core.job import Job
 from optimist_core.mdp import MDP
@@ -25,7 +24,7 @@ from optimist_verification.subjects import unscored_job
 
 RISK = 1e-6
 """Of a false alarm, in each comparison of laws."""
-RULES = UCB1(), UCB(), KLUCB(), Greedy()
+RULES: tuple[Bandit, ...] = UCB1(), UCB(), KLUCB(), Greedy()
 REWARDS, CHANCES = np.array([0, 1, 0.5]), np.array([0.35, 0.45, 0.2])
 LIMIT = 40
 STARTS = {"ucb1": 7.5, "ucb": 6.0, "kl-ucb": 8.5, "greedy": 10.0}
@@ -94,10 +93,10 @@ def require_exact_law(rule: Bandit, draw: Callable[[], Ending], draws: int) -> N
     require(len(law) > LIMIT, f"{rule} has too few endings for a test")
     require(seen.keys() <= law.keys(), f"{rule} cannot end at {seen.keys() - law.keys()}")
     endings = sorted(law)
-    expected: Floats = draws * np.array([law[ending] for ending in endings])
-    cell = (20 * (expected.cumsum() - expected) / draws).astype(int).clip(max=19)
+    chances = np.array([law[ending] for ending in endings])
+    cell = (20 * (chances.cumsum() - chances)).astype(int).clip(max=19)
     observed = np.bincount(cell, [seen[ending] for ending in endings])
-    expected = np.bincount(cell, expected)
+    expected = draws * np.bincount(cell, chances)
     p = stats.chisquare(observed[expected > 0], expected[expected > 0]).pvalue
     require(p > RISK, f"the leaps of {rule} do not have the law of steps: p = {p:.2g}")
 
@@ -131,7 +130,7 @@ def whole_runs(effort: Effort) -> str:
                 (bandit_runs.RunFactory(job), runs),
             )
         ]
-        p = stats.mannwhitneyu(*pulls).pvalue
+        p = stats.mannwhitneyu(pulls[0], pulls[1]).pvalue
         require(p > RISK, f"{rule} pulls the second best arm differently if it leaps: p = {p:.2g}")
     for rule, mdp in product(RULES, (noisy, bandit((0.2, 0.7), law="binomial"))):
         job = unscored_job(rule, mdp, 10**12, effort.seed)
