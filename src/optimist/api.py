@@ -13,6 +13,7 @@ from optimist.analysis import value_iteration as value_iteration
 from optimist.citing.bibliography import bibtex as bibtex
 from optimist.citing.methods import methods as methods
 from optimist.custom.coverage import check_coverage as check_coverage
+from optimist.custom.statistics import Statistics as Statistics
 from optimist.custom.stepping import Learner as Learner
 from optimist.experiments.grids import read_grid as read_grid
 from optimist.experiments.rerunning import rerun as rerun

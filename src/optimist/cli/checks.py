@@ -119,8 +119,8 @@ def _page(report: Any, trace: Path) -> str:
     """It names files without their folders, which could give a referee away."""
     import hashlib
     import shlex
+    from importlib.metadata import version
 
-    from optimist import __version__
     from optimist_verification.audit.page import as_page
 
     context, words = click.get_current_context(), ["optimist", "audit", trace.name]
@@ -133,7 +133,7 @@ def _page(report: Any, trace: Path) -> str:
                 else [os.path.basename(value) if os.path.isfile(value) else value]
             )
             words += [option.opts[0], *values]
-    facts = {"trace": trace.name, "version of optimist": __version__}
+    facts = {"trace": trace.name, "version of optimist": version("optimist")}
     if trace.is_file():
         facts["SHA-256 of the trace"] = hashlib.sha256(trace.read_bytes()).hexdigest()
     return as_page(report, facts, shlex.join(words))
