@@ -40,7 +40,8 @@ class Learner:
                 raise InputError(f"{name} should be a whole number of at least 1, got {size!r}")
         require_room_in_reference(int(states), int(actions))
         if chosen.needs_model:
-            raise InputError(f"{chosen} needs a model, and a stepped learner has none")
+            hint = "; set known_rewards=false" if getattr(chosen, "known_rewards", False) else ""
+            raise InputError(f"{chosen} needs a model, and a stepped learner has none{hint}")
         shape = states, actions
         self.task = make_task(chosen, shape, told.horizon, told.delta, reward_range, available)
         # A child stream, as an environment given the same seed draws from the parent.

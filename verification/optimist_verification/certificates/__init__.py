@@ -47,8 +47,8 @@ def require_certifiable(job: Job) -> None:
     if evidence_for(job.algorithm).definition(job.task) is None:
         covered = sorted(name for name, kind in ALGORITHMS.items() if kind.maximises_gain)
         raise InputError(
-            f"certificates cover the optimistic planners ({', '.join(covered)}), "
-            f"got {job.algorithm.name}"
+            f"certificates cover the optimistic planners that use EVI or ScOpt "
+            f"({', '.join(covered)}), got {job.algorithm.name}"
         )
     if (entries := job.mdp.states**2 * job.mdp.actions) > MAX_ENTRIES:
         raise InputError(

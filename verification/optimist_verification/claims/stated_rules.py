@@ -84,9 +84,10 @@ def require_tie_edge(algorithm: Algorithm, tolerance: float, step: int) -> None:
 
 def require_stated_problem(algorithm: Episodic, time: int) -> None:
     task = unscored_job(algorithm, bandit(means=MEANS), 10**12, seed=0, delta=0.125).task
-    told = task.delta, task.horizon, task.mean_rewards
-    require(told == (0.125, 10**12, None), f"{algorithm} is told delta, horizon and rewards {told}")
     evidence = evidence_for(algorithm)
+    told = task.delta, task.horizon, task.mean_rewards is not None
+    fault = f"{algorithm} is told delta, horizon and rewards {told}"
+    require(told == (0.125, 10**12, evidence.knows_rewards), fault)
     for rule, stated in {**manual.PLANNING_RULES, "damp_after": evidence.damp_after}.items():
         require_close(f"{algorithm}: {rule}", getattr(task.rules, rule), stated)
     learner = make_learner(algorithm, task, np.random.default_rng(0))

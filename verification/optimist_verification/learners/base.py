@@ -57,6 +57,8 @@ class Evidence(Generic[Kind]):
     pinned: ClassVar[dict[str, tuple[Pin, Pin]]] = {}
     """For each variant, the runs that tests/twins/test_pinned_runs.py expects in every release."""
     precision_power: ClassVar[float] = 0.5
+    knows_rewards: ClassVar[bool] = False
+    """By default it is told the mean rewards."""
     damp_after: ClassVar[int] = 1000
     tuning: ClassVar[dict[str, Any]] = {"growth": 1, "scale": 1, "episodes": "doubling"}
 

@@ -14,6 +14,10 @@ from optimist_verification.audit.traces.search import Progress
 from optimist_verification.audit.traces.steps import Trace
 
 NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
+OWN_OPERATOR = (
+    "{} plans with an operator of its own, and the audit knows only extended value iteration and "
+    "ScOpt, so its traces cannot be audited"
+)
 RANDOMISED = (
     "{} draws its actions at random, so one trace cannot show that it is wrong. Audit its "
     "deterministic parts instead"
@@ -37,7 +41,8 @@ def audit_trace(
     elif algorithm.bandit and algorithm.deterministic:
         report = audit_bandit(form, trace, explain)
     else:
-        doubt = NO_TEST if algorithm.deterministic else RANDOMISED
+        doubt = OWN_OPERATOR if algorithm.optimistic else NO_TEST
+        doubt = doubt if algorithm.deterministic else RANDOMISED
         return Report(str(algorithm), would_settle=[doubt.format(algorithm.name)])
     return replace(report, checked=[*report.checked, assumptions(trace.task)])
 
