@@ -2,6 +2,7 @@
 
 runner        spreads the runs of a job over threads; start reading here
 simulation/   the loops that play a learner against a model
+leaping/      draws the counts of many steps at once, for the engine "leap"
 learners/     one module for each algorithm; its reference twin gives the sources
 episodic      joins `statistics`, one of `sets/` and one of `planners/`
 bandits/      what the bandit rules share

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from optimist.names import make_finite
-from optimist.settings import Engine
+from optimist.settings import Twin
 from optimist_core import colouring
 from optimist_core.arrays import Floats
 from optimist_core.errors import InputError, PlanningError
@@ -35,7 +35,7 @@ QUICK_WORK = {"fast": 5 * 10**6, "fast in decimals": 10**5, "reference": 2 * 10*
 
 
 @checked
-def solve(mdp: Model, engine: Engine = "fast") -> Solution:
+def solve(mdp: Model, engine: Twin = "fast") -> Solution:
     """The optimal gain and bias of each state, a policy that has both, and each action's gap."""
     return _twin(optimal.solve, engine)(make_finite(mdp))
 
@@ -48,7 +48,7 @@ def solve_exactly(mdp: Model) -> "ExactSolution":
 
 
 @checked
-def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
+def evaluate(mdp: Model, policy: object, engine: Twin = "fast") -> Evaluation:
     """Gain, bias and stationary distribution of actions [S] or action probabilities [S, A]."""
     mdp = make_finite(mdp)
     return _twin(policies.evaluate, engine)(mdp, _action_probabilities(mdp, policy))
@@ -56,7 +56,7 @@ def evaluate(mdp: Model, policy: object, engine: Engine = "fast") -> Evaluation:
 
 @checked
 def value_iteration(
-    mdp: Model, sweeps: Annotated[Whole, Field(ge=1)], engine: Engine = "fast"
+    mdp: Model, sweeps: Annotated[Whole, Field(ge=1)], engine: Twin = "fast"
 ) -> Iterates:
     """The first iterates of undamped value iteration from 0. They need not converge."""
     mdp = make_finite(mdp)
@@ -68,24 +68,24 @@ def value_iteration(
 
 
 @checked
-def is_communicating(mdp: Model, engine: Engine = "fast") -> bool:
+def is_communicating(mdp: Model, engine: Twin = "fast") -> bool:
     """Whether every state can reach every other under some policy."""
     return _twin(structure.is_communicating, engine)(make_finite(mdp))
 
 
-def diameter(mdp: Model, engine: Engine = "fast") -> float:
+def diameter(mdp: Model, engine: Twin = "fast") -> float:
     """The greatest least expected travel time between two states, inf if not communicating."""
     mdp = make_finite(mdp)
     return diameters(mdp, engine).overall if is_communicating(mdp, engine) else math.inf
 
 
 @checked
-def diameters(mdp: Model, engine: Engine = "fast") -> Diameters:
+def diameters(mdp: Model, engine: Twin = "fast") -> Diameters:
     """The diameter together with the local diameters, at one shortest-path problem per state."""
     return _twin(distances.diameters, engine)(make_finite(mdp))
 
 
-def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
+def quick_diameters(mdp: Model, engine: Twin = "fast") -> Diameters | None:
     """The diameters for a caller that can do without: None if they are slow or out of reach."""
     mdp = make_finite(mdp)
     work = mdp.states * mdp.transitions.nnz
@@ -100,7 +100,7 @@ def quick_diameters(mdp: Model, engine: Engine = "fast") -> Diameters | None:
 
 
 @checked
-def effective_support(mdp: Model, engine: Engine = "fast") -> Floats:
+def effective_support(mdp: Model, engine: Twin = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
     return _twin(distances.effective_support, engine)(make_finite(mdp))
 
@@ -114,7 +114,7 @@ def exact_colouring(mdp: Model, across_actions: bool = False) -> colouring.Colou
     return colouring.exact_colouring(make_finite(mdp), across_actions)
 
 
-def _twin(fast: Solver, engine: Engine) -> Solver:
+def _twin(fast: Solver, engine: Twin) -> Solver:
     """The fast solver, or its namesake in the reference, which is slow to import."""
     module = fast.__module__.replace("optimist_fast", f"optimist_{engine}")
     return cast(Solver, getattr(importlib.import_module(module), fast.__name__))

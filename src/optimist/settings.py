@@ -11,7 +11,8 @@ from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 from optimist_core.options import Options, Seed, Whole
 
-Engine = Literal["fast", "reference"]
+Twin = Literal["fast", "reference"]
+Engine = Literal["fast", "reference", "leap"]
 
 MAX_CASES = 10**4
 MAX_STATES = 10**6

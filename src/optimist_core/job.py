@@ -67,6 +67,8 @@ class Job:
     rules: PlanningRules = field(default_factory=PlanningRules)
     continuum: ContinuousMDP | None = None
     """If given, this is what is played, and `mdp` is its frame."""
+    leaps: bool = False
+    """Whether the counts of many steps may be drawn at once: the same law, with other draws."""
 
     @cached_property
     def task(self) -> Task:

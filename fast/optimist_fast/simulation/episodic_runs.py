@@ -1,6 +1,7 @@
 """The one compiled loop of all episodic learners: plan, play an episode, and record."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -10,9 +11,11 @@ from optimist_core.job import Job, Record
 from optimist_fast.arrays import buffer
 from optimist_fast.compiling import Abandoned, entry, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, replan
+from optimist_fast.leaping.pace import pace_for
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
 from optimist_fast.simulation.episode_rules import growth_at, plays_allowed
+from optimist_fast.simulation.pace import proceed
 from optimist_fast.simulation.sampling import (
     OutcomeTable,
     Score,
@@ -27,20 +30,17 @@ from optimist_fast.simulation.simulator import (
     SimulatorState,
     assign,
     limit_episode,
-    play,
     start_continuum,
     start_simulator,
     weigh,
 )
 from optimist_fast.statistics import Statistics, make_layout, observe, share
 
-STEPS_BETWEEN_LOOKS = 2**20
-"""The most steps that a run plays before it checks whether it was abandoned."""
-
 
 @entry
 def advance(
     learner: EpisodicLearner,
+    pace: Any,
     outcomes: OutcomeTable,
     simulator: SimulatorState,
     score: Score,
@@ -56,15 +56,14 @@ def advance(
     while score.passed[0] < len(score.times):
         if learner.plan.abandon[0]:
             raise Abandoned
-        checkpoint = score.times[score.passed[0]]
-        until = min(checkpoint, simulator.position[STEPS] + STEPS_BETWEEN_LOOKS)
-        if not play(outcomes, simulator, learner.mixing_chance, model_rng, learner_rng, until):
+        until, mixing = score.times[score.passed[0]], learner.mixing_chance
+        if not proceed(pace, outcomes, simulator, mixing, None, model_rng, learner_rng, until):
             _observe_new_steps(learner.statistics, outcomes, simulator, learned)
             replan(learner, simulator.position[STEPS] + 1, learner_rng)
             _start_episode(learner, outcomes, simulator)
             if pause:
                 return True
-        elif until == checkpoint:
+        elif simulator.position[STEPS] == until:
             write_checkpoint(score, simulator.counts)
     return False
 
@@ -127,6 +126,7 @@ class Run:
             if job.continuum is None
             else start_continuum(job.continuum, job.mdp.states, columns)
         )
+        self.pace = pace_for(job, np.arange(columns).reshape(-1, job.mdp.states).T)
         traced_steps = job.task.horizon if traced else 0
         self.simulator = start_simulator(job.mdp, dynamics, columns, traced_steps)
         self.score, self.trace = no_score(job), self.simulator.trace
@@ -151,5 +151,5 @@ class Run:
         return Record(self.score.reward, self.score.pseudo_regret, visits, plans, handovers)
 
     def _advance(self, pause: bool) -> bool:
-        arrays = self.learner, self.outcome_table, self.simulator, self.score, self.learned
-        return advance(*arrays, *self.streams, pause)
+        arrays = self.pace, self.outcome_table, self.simulator, self.score, self.learned
+        return advance(self.learner, *arrays, *self.streams, pause)

@@ -11,7 +11,9 @@ from optimist_core.arrays import Floats, Integers
 from optimist_core.episode import Episode, Planner
 from optimist_core.job import Job, Progress, Record
 from optimist_fast.arrays import buffer
-from optimist_fast.compiling import entry, kernel
+from optimist_fast.compiling import entry
+from optimist_fast.leaping.pace import Pace, pace_for
+from optimist_fast.simulation.pace import proceed
 from optimist_fast.simulation.sampling import (
     OutcomeTable,
     Score,
@@ -21,22 +23,15 @@ from optimist_fast.simulation.sampling import (
     write_checkpoint,
 )
 from optimist_fast.simulation.simulator import (
-    LAST_STEP,
-    STATE,
     STEPS,
-    SUM_LEFT,
-    UNUSED_BYTES,
-    WEIGHTED,
     SimulatorState,
     assign,
     limit_episode,
-    move,
-    play,
     start_simulator,
     weigh,
 )
 
-STEPS_PER_CALL = 2**22
+STRETCHES_PER_CALL = 4
 """Python sees Ctrl-C only between calls."""
 
 
@@ -67,7 +62,7 @@ class Run:
         while (before := self.steps) < self.job.task.horizon:
             if self._under_way:
                 arrays = self.outcome_table, self._playing, self._cumulative, self.score
-                self._under_way = _follow(*arrays, *self.streams, before + STEPS_PER_CALL)
+                self._under_way = _follow(self._pace, *arrays, *self.streams)
                 progress(self.steps - before)
             else:
                 self._start(self.planner(self.simulator.counts))
@@ -86,13 +81,24 @@ class Run:
         self._cumulative: Floats | None = None
         if policy.ndim == 1:
             self._playing, pairs = self.simulator, np.arange(mdp.states) * mdp.actions + policy
+            self._pace = self._pace_by_state
         else:
             self._playing, pairs = self._simulator_by_pair, np.arange(mdp.available.size)
+            self._pace = self._pace_by_pair
             sums = np.cumsum(policy, axis=1, dtype=np.float64)
             self._cumulative = sums / sums[:, -1:]
         weights = np.empty(0) if episode.weights is None else episode.weights.ravel()
         limits = episode.budget.ravel(), episode.max_length, weights
         _assign(self.outcome_table, self._playing, pairs.astype(np.int64), *limits)
+
+    @cached_property
+    def _pace_by_state(self) -> Pace:
+        return pace_for(self.job, np.arange(self.job.mdp.states)[:, np.newaxis])
+
+    @cached_property
+    def _pace_by_pair(self) -> Pace:
+        available = self.job.mdp.available
+        return pace_for(self.job, np.arange(available.size).reshape(available.shape))
 
     @cached_property
     def _simulator_by_pair(self) -> SimulatorState:
@@ -123,55 +129,21 @@ def _assign(
 
 @entry
 def _follow(
+    pace: Any,
     outcomes: OutcomeTable,
     simulator: SimulatorState,
     cumulative: Floats | None,
     score: Score,
     model_rng: Generator,
     learner_rng: Generator,
-    pause: int,
 ) -> bool:
-    """Play to the horizon, or until `pause` steps in all. False if the episode ended first."""
-    while score.passed[0] < len(score.times) and simulator.position[STEPS] < pause:
-        checkpoint = score.times[score.passed[0]]
-        until = min(checkpoint, pause)
-        if cumulative is None:
-            play(outcomes, simulator, None, model_rng, learner_rng, until)
-        else:
-            _play_at_random(outcomes, simulator, cumulative, model_rng, learner_rng, until)
-        if simulator.position[STEPS] < until:
+    """Play for a while, at most to the horizon. False if the episode ended first."""
+    for _ in range(STRETCHES_PER_CALL):
+        if score.passed[0] == len(score.times):
+            break
+        until = score.times[score.passed[0]]
+        if not proceed(pace, outcomes, simulator, None, cumulative, model_rng, learner_rng, until):
             return False
-        if until == checkpoint:
+        if simulator.position[STEPS] == until:
             write_checkpoint(score, simulator.counts)
     return True
-
-
-@kernel
-def _play_at_random(
-    outcomes: OutcomeTable,
-    simulator: SimulatorState,
-    cumulative: Floats,
-    model_rng: Generator,
-    learner_rng: Generator,
-    until: int,
-) -> None:
-    """Like `play`, with one draw from `cumulative` [S, A] for each action."""
-    position, limits, actions = simulator.position, simulator.limits, cumulative.shape[1]
-    steps, unused, sum_left = position[STEPS], position[UNUSED_BYTES], limits[SUM_LEFT]
-    state, last = np.uint32(position[STATE]), min(until, limits[LAST_STEP])
-    while steps < last and sum_left > 0:
-        uniform, chosen = learner_rng.random(), state * actions
-        for action in range(actions - 1):
-            chosen += cumulative[state, np.uint64(action)] <= uniform
-        pair: Any = np.uint32(chosen)
-        if simulator.budget[pair] == 0:
-            break
-        simulator.budget[pair] -= 1
-        sum_left -= simulator.weight[pair] * limits[WEIGHTED]
-        outcome, state, unused = move(simulator.dynamics, outcomes, pair, unused, model_rng)
-        simulator.counts[outcome] += 1
-        if len(simulator.trace):
-            simulator.trace[np.uint64(steps)] = outcome
-        steps += 1
-    position[STEPS], position[STATE], position[UNUSED_BYTES] = steps, state, unused
-    limits[SUM_LEFT] = sum_left

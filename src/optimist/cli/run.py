@@ -38,7 +38,7 @@ GRID = Path(__file__).with_name("ucrl3-talk.toml")
     help="Report only each algorithm's best setting, chosen by this on other seeds.",
 )
 @shared.reward_range
-@click.option("--engine", metavar="fast|reference", default="fast", help="Which twin runs.")
+@click.option("--engine", metavar="fast|leap|reference", default="fast", help="Long runs can leap.")
 @shared.jobs
 @click.option("--out", metavar="DIR", help="Keep the results here. A folder resumes and grows.")
 @shared.scheduler

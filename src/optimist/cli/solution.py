@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from optimist import analysis
 from optimist.names import make_finite
-from optimist.settings import Engine
+from optimist.settings import Twin
 from optimist_core.errors import InputError, PlanningError
 from optimist_core.mdp import MDP
 from optimist_core.options import require_known
@@ -26,7 +26,7 @@ SHOWN_ROWS, SHOWN_STATES = 40, 10
 def report_on(
     env: str,
     reward_range: tuple[float, float] | None,
-    engine: Engine,
+    engine: Twin,
     policy: str | None,
     iterates: Any,
     diameter: bool | None,
@@ -59,7 +59,7 @@ def report_on(
     }
 
 
-def _distances(mdp: MDP, engine: Engine, wanted: bool | None) -> Report:
+def _distances(mdp: MDP, engine: Twin, wanted: bool | None) -> Report:
     communicating = analysis.is_communicating(mdp, engine)
     found = analysis.quick_diameters(mdp, engine) if wanted is None else None
     if wanted:
@@ -75,7 +75,7 @@ def _distances(mdp: MDP, engine: Engine, wanted: bool | None) -> Report:
     }
 
 
-def _policy(mdp: MDP, engine: Engine, text: str) -> Report:
+def _policy(mdp: MDP, engine: Twin, text: str) -> Report:
     try:  # as in a table, quotes keep a comma in a label
         fields = next(csv.reader([text], skipinitialspace=True, strict=True))
     except csv.Error as error:

@@ -11,8 +11,8 @@ from optimist_verification.claim import Refuted
 
 def require_certifiable(case: Case) -> None:
     """Refuse, before any run, a case whose plans have no certificates."""
-    if case.settings.engine != "fast":
-        raise InputError(f"certificates are for the fast engine, got {case.settings.engine!r}")
+    if case.settings.engine == "reference":
+        raise InputError("certificates are for the fast engine and for leap, got 'reference'")
     certificates.require_certifiable(case.job)
 
 

@@ -92,7 +92,8 @@ def _finite_jobs(
     gain, times = float(solution.gain[mdp.start]), settings.checkpoints()
     facts = Facts(mdp, solution, communicating, settings.horizon, weakly_communicating)
     for algorithm in algorithms:
-        job = Job(algorithm, mdp, solution.gaps, times, settings.delta, settings.seed)
+        told = solution.gaps, times, settings.delta, settings.seed
+        job = Job(algorithm, mdp, *told, leaps=settings.engine == "leap")
         yield job, gain, tuple(algorithm.caveats(facts))
 
 

@@ -44,8 +44,11 @@ def run(
 ) -> Result:
     """Play `runs` independent runs of `horizon` steps.
 
-    Run i depends on (seed, i) alone: not on the engine, on `runs`, or on the number of threads
-    `jobs`, which by default is one per core. `delta` is the probability with which the confidence
+    Run i depends on (seed, i) alone: not on `runs`, or on the number of threads `jobs`, which by
+    default is one per core. The engines "fast" and "reference" play the same runs. "leap" draws
+    other runs from the same law, and is far quicker at long horizons.
+
+    `delta` is the probability with which the confidence
     sets may fail. `progress` draws a bar on standard error. The folder `out` keeps each run as it
     ends, and the same call again plays only what is missing. `executor` plays the runs elsewhere;
     text stands for the address of a Dask scheduler. `certify` checks every plan of every run in

@@ -22,6 +22,8 @@ def require_traceable(
     """Before any work. The results folder `out` may be yet to be made."""
     if len(cases) > 1:
         raise InputError(f"a trace needs one algorithm on one environment, got {len(cases)} pairs")
+    if cases[0].job.leaps:
+        raise InputError("the leap engine draws counts and has no steps to trace; use the fast one")
     require_at_most("a traced horizon", cases[0].job.task.horizon, MAX_TRACED_STEPS)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"a trace's name should end in {' or '.join(SUFFIXES)}, got {str(path)!r}")

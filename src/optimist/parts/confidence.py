@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from optimist.names import as_algorithm
 from optimist.parts.sets import ROUNDING, Boxes, KLBalls, L1Balls, TransitionSets
-from optimist.parts.tables import Twin, is_fast, per_transition, require, require_counts, shaped
-from optimist.settings import Settings
+from optimist.parts.tables import is_fast, per_transition, require, require_counts, shaped
+from optimist.settings import Settings, Twin
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.arrays import Flags, Floats, Integers
 from optimist_core.errors import InputError

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optimist.parts.sets import TransitionSets, planning_task
-from optimist.parts.tables import Twin, is_fast, require, require_counts, shaped
+from optimist.parts.tables import is_fast, require, require_counts, shaped
+from optimist.settings import Twin
 from optimist_core import mdp_input
 from optimist_core.algorithms.base import Episodic
 from optimist_core.arrays import Flags, Floats, Integers

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimist.parts.tables import Twin, is_fast, laws, per_transition, require, shaped
+from optimist.parts.tables import is_fast, laws, per_transition, require, shaped
+from optimist.settings import Twin
 from optimist_core.arrays import Flags, Floats
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE
 from optimist_core.own_radius import SMALLEST_KL_RADIUS

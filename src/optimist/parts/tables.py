@@ -1,16 +1,15 @@
 """Check the tables that a user hands to a part."""
 
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from optimist.settings import Twin
 from optimist_core.arrays import Flags, Floats
 from optimist_core.errors import InputError
 from optimist_core.mdp_input import ROW_SUM_TOLERANCE, real_numbers
 from optimist_core.options import require_known
-
-Twin = Literal["fast", "reference"]
 
 
 def is_fast(engine: Twin) -> bool:

@@ -11,7 +11,7 @@ from optimist_core.algorithms.bandits import Bandit
 from optimist_core.algorithms.base import Episodic
 from optimist_core.job import Job
 from optimist_fast.compiling import entry
-from optimist_fast.simulation import bandit_runs, episodic_runs, simulator
+from optimist_fast.simulation import bandit_runs, episodic_runs, pace, simulator
 from optimist_fast.simulation.sampling import NO_BYTES
 from optimist_reference import bounds
 from optimist_reference.loop import EpisodicLearner
@@ -113,7 +113,7 @@ def test_episodes_a_tenth_too_short_or_too_long_are_found(monkeypatch, growth):
 
 
 def test_the_long_runs_are_long_enough_to_meet_the_looks():
-    assert max(episodic_runs.STEPS_BETWEEN_LOOKS, bandit_runs.WORK_BETWEEN_LOOKS) <= long_runs.LOOK
+    assert max(pace.STEPS_BETWEEN_LOOKS, bandit_runs.WORK_BETWEEN_LOOKS) <= long_runs.LOOK
 
 
 def back_to_the_start(state):
@@ -152,7 +152,7 @@ def test_a_fault_at_the_episodic_look_is_found(monkeypatch, fault, claim, messag
     monkeypatch.setattr(
         long_runs, "variants_of", lambda kind: [optimist.UCRL2()] * (kind is Episodic)
     )
-    monkeypatch.setattr(episodic_runs, "advance", in_python(episodic_runs.advance, play=play))
+    monkeypatch.setattr(episodic_runs, "advance", advancing_by(play))
     with pytest.raises(Refuted, match=message):
         claim.check(Effort())
 
@@ -188,9 +188,17 @@ def test_a_continuous_state_that_is_lost_at_the_look_is_found(monkeypatch):
 
     job = long_runs.drifting_job(2**23, seed=0)
     long_runs.require_same_when_paused(job, 100_003)
-    monkeypatch.setattr(episodic_runs, "advance", in_python(episodic_runs.advance, play=play))
+    monkeypatch.setattr(episodic_runs, "advance", advancing_by(play))
     with pytest.raises(Refuted, match="plays differently"):
         long_runs.require_same_when_paused(job, 100_003)
+
+
+def advancing_by(play):
+    def proceed(stepping, outcome_table, state, mixing, _, model_rng, learner_rng, checkpoint):
+        until = min(checkpoint, state.position[simulator.STEPS] + stepping.most_steps)
+        return play(outcome_table, state, mixing, model_rng, learner_rng, until)
+
+    return in_python(episodic_runs.advance, proceed=proceed)
 
 
 def in_python(compiled, **replaced):
