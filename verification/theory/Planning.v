@@ -87,7 +87,7 @@ Section Planning.
 Context {M : model} (rad : radii) (delta : R).
 Hypotheses (known_radii : rad = jaksch \/ rad = tutorial) (delta_range : 0 < delta < 1).
 
-Lemma plausible_wider h s a r q : plausible rad delta 1 h s a r q -> plausible rad delta (101 / 100) h s a r q.
+Lemma plausible_wider h s a r q : plausible rad delta 1 h s a r q -> plausible rad delta 1.01 h s a r q.
 Proof.
   intros (R & Q & Near). repeat (split; [assumption|]). intros [A B]%Near.
   pose proof (Rabs_pos (r - mean (empirical h s a) reward)).
@@ -102,7 +102,8 @@ Theorem stopping_test_suffices h u pi Lu tie :
   (forall s s', (s < states)%nat -> (s' < states)%nat -> (Lu s - u s) - (Lu s' - u s') + tie < precision (time h)) ->
   good_plan rad delta h (Build_plan u pi).
 Proof.
-  intros Above Greedy Test. set (gains s := Lu s - u s). exists (greatest gains - precision (time h)).
+  intros Above Greedy Test. destruct (precision_range h 0 0) as [Eps _].
+  set (gains s := Lu s - u s). exists (greatest gains - precision (time h)).
   intros s V. cbn [values policy]. pose proof (argmax_greatest gains _ _ V).
   specialize (Test _ s (argmax_valid gains _ states_pos) V). unfold greatest, gains in *. split.
   - intros a r q A P. specialize (Above s a r q V A P). lra.

@@ -61,12 +61,13 @@ Qed.
 Theorem good_plan_accurate planner gain D cr cp K k :
   attainable gain -> diameter_at_most D -> 1 <= D -> covers k -> good_plan rad delta k (planner k) ->
   (forall n, 1 <= n -> fst (radius n (time k)) <= cr / sqrt n /\ snd (radius n (time k)) <= cp / sqrt n) ->
-  4 * D <= K -> 2.01 * cr + 1.005 * D * cp + 2 * D <= K ->
-  accurate planner gain (2 * D) K k.
+  5 * D <= K -> 2.01 * cr + 1.005 * D * cp + 2.02 * D <= K ->
+  accurate planner gain (2.01 * D) K k.
 Proof.
   intros Gain Diameter D1 Covers [g Good] Narrow K1 K2 s V a.
-  set (u := values (planner k)) in *. destruct (precision_range k s a) as [Eps EpsW].
-  set (eps := precision (time k)) in *.
+  set (u := values (planner k)) in *. set (eps := 1.01 * precision (time k)) in *.
+  assert (0 < eps <= 1.01 /\ eps <= 1.01 * weight (visits k s a)) as [Eps EpsW]
+    by (pose proof (precision_range k s a); unfold eps; lra).
   assert (G : gains_at_most u (g + eps)).
   { intros x b X B. rewrite <- dot_outcomes. apply (proj1 (Good x X) b); auto.
     apply Covers; eauto using available_valid. }
@@ -87,10 +88,10 @@ Proof.
   unfold radius, Rdiv in N1, N2. rewrite <- weight_visited in N1, N2 by auto.
   pose proof (weight_pos (visits k s a)) as W. set (w := weight _) in *.
   pose proof (distance_triangle q p (transition (empirical k s a))).
-  assert (dot q u - dot p u <= D * (1.005 * cp * w + w)).
+  assert (dot q u - dot p u <= D * (1.005 * cp * w + 1.01 * w)).
   { destruct (Rle_dec 2 (distance q p)).
-    - assert (1 + eps <= 1.005 * cp * w + w) by lra. nra.
-    - assert ((1 + eps) / 2 * distance q p <= 1.005 * cp * w + w) by nra. nra. }
+    - assert (1 + eps <= 1.005 * cp * w + 1.01 * w) by lra. nra.
+    - assert ((1 + eps) / 2 * distance q p <= 1.005 * cp * w + 1.01 * w) by nra. nra. }
   pose proof (Rmult_le_compat_r w _ _ ltac:(lra) K2). assert (w <= D * w) by nra. lra.
 Qed.
 End Sets.

@@ -122,14 +122,14 @@ Definition plausible (rad : radii) (delta width : R) h s a (r : R) (q : nat -> R
 Record plan := { values : nat -> R; policy : nat -> nat }.
 
 (** The stopping test with a nearly greedy policy: for some g, no plausible choice gains more than
-    g + precision, and the policy gains at least g. The policy may use sets that are 1% wider,
-    which leaves room for outward rounding. *)
+    g + precision, and the policy gains at least g. To leave room for rounding, the precision may
+    be 1% coarser, and the policy may use sets that are 1% wider. *)
 Definition good_plan rad delta (h : history) (p : plan) := let u := values p in exists g,
   forall s, (s < states)%nat ->
     (forall a r q, available s a -> plausible rad delta 1 h s a r q ->
-       r + dot q u - u s <= g + precision (time h)) /\
+       r + dot q u - u s <= g + 1.01 * precision (time h)) /\
     available s (policy p s) /\
-    exists r q, plausible rad delta (101 / 100) h s (policy p s) r q /\ g <= r + dot q u - u s.
+    exists r q, plausible rad delta 1.01 h s (policy p s) r q /\ g <= r + dot q u - u s.
 
 (** The doubling rule, for a pair with v visits in this episode and N before it. *)
 Definition episode_continues (v N : nat) := v <? Nat.max 1 N.

@@ -80,8 +80,8 @@ Proof.
 Qed.
 
 Lemma terms_fit D T : let L := ln (T / delta) in 1 <= D -> 2 <= T -> 4 <= L -> 34 * (A * L) <= sqrt (A * T * L) ->
-  11.64 * D * sqrt (S * L) * (2.415 * sqrt (S * A * T)) + (1 + 2 * D) * sqrt (T * log_level (delta / 2) T / 2)
-  + 2 * D * (1 + 3 * (S * A * ln (T + 1))) <= ucrl2_bound D delta T.
+  11.65 * D * sqrt (S * L) * (2.415 * sqrt (S * A * T)) + (1 + 2.01 * D) * sqrt (T * log_level (delta / 2) T / 2)
+  + 2.01 * D * (1 + 3 * (S * A * ln (T + 1))) <= ucrl2_bound D delta T.
 Proof.
   intros L D1 T2 L4 Long. destruct sizes as [S1 A1]. unfold ucrl2_bound. fold L.
   assert (Logs : ln (T + 1) <= 1.25 * L /\ log_level (delta / 2) T <= 3 * L).
@@ -98,14 +98,14 @@ Proof.
   assert (z <= S * z) by nra. assert (y <= D * y) by nra.
   assert (A * ln (T + 1) <= A * (1.25 * L)) by nra. assert (4 <= A * L) by nra.
   assert (S * (A * ln (T + 1)) <= S * (z / 20)) by (apply Rmult_le_compat_l; lra).
-  assert (Q : 11.64 * 2.415 * (sqrt (S * L) * sqrt (S * A * T)) + 3 * y + 2 + 6 * (S * A * ln (T + 1)) <= 34 * (S * z)) by lra.
+  assert (Q : 11.65 * 2.415 * (sqrt (S * L) * sqrt (S * A * T)) + 3.01 * y + 2.01 + 6.03 * (S * A * ln (T + 1)) <= 34 * (S * z)) by lra.
   apply (Rmult_le_compat_l D) in Q; lra.
 Qed.
 
 Lemma regret_on_good_runs planner gain D h : attainable gain -> diameter_at_most D -> 1 <= D ->
   played (ucrl2 planner) h -> throughout (covers rad delta) h ->
   throughout (fun h => let k := episode_start planner h in good_plan rad delta k (planner k)) h ->
-  above_ucrl2_bound gain D delta h -> unlucky planner (2 * D) (delta / 2) h.
+  above_ucrl2_bound gain D delta h -> unlucky planner (2.01 * D) (delta / 2) h.
 Proof.
   intros Gain Diameter D1 P Covers Good [N Above]. split; [lia|]. destruct sizes as [S1 _].
   assert (T2 : 2 <= INR (length h)) by (apply (le_INR 2), N).
@@ -115,7 +115,7 @@ Proof.
   pose proof (terms_fit D _ D1 T2 L4 Root) as Fit. set (T := INR (length h)) in *.
   set (c := sqrt (S * ln (T / delta))) in *. assert (2 <= c) by (apply le_sqrt; nra).
   assert (2 * D <= D * c /\ c <= D * c) by nra.
-  assert (Accurate : throughout (fun k => accurate planner gain (2 * D) (11.64 * D * c) (episode_start planner k)) h).
+  assert (Accurate : throughout (fun k => accurate planner gain (2.01 * D) (11.65 * D * c) (episode_start planner k)) h).
   { pose proof (throughout_starts planner _ h (throughout_and _ _ h Covers (throughout_earlier h T (Rle_refl _)))) as Starts.
     generalize (throughout_and _ _ h Starts Good). apply throughout_impl. intros k [[C Early] G].
     apply (good_plan_accurate rad delta) with (cr := 2.646 * c) (cp := 5.292 * c); auto; try lra.
@@ -129,7 +129,7 @@ Proof.
   intros M rad gain D delta planner n Known Gain Diameter D1 Delta good.
   apply Rle_trans with (delta / 2 + delta / 2); [|lra]. eapply Rle_trans; [|apply chance_or;
     [apply (sets_hold rad delta (ucrl2 planner) n Delta), radii_wide; auto
-    | apply (rarely_unlucky planner (2 * D)); lra]].
+    | apply (rarely_unlucky planner (2.01 * D)); lra]].
   apply chance_le. intros h P _ Before [Good Above]. right.
   apply (regret_on_good_runs rad delta Known Delta planner gain); auto.
   revert Before. apply throughout_impl. intros k N. apply NNPP. tauto.

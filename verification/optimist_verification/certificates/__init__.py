@@ -14,6 +14,7 @@ from optimist_reference.planners.evi import Plan, PlausibleModels
 from optimist_verification.certificates.numbers import rational, rounded_up
 from optimist_verification.certificates.plans import Certificate, Checker
 from optimist_verification.certificates.samples import Pair, Sample, Tally
+from optimist_verification.certificates.theorem import Hypotheses
 from optimist_verification.claim import Refuted
 from optimist_verification.differential.conversion import models_of, plan_of, run_at
 from optimist_verification.differential.strategies import Snapshot
@@ -33,6 +34,8 @@ class Summary(NamedTuple):
     """No plan earns more than this below the optimistic gain, per step and in the model's reward
     units. It is what the certificates show, and can be far above the planner's precision."""
     last_shortfall: float
+    meets_theorem: bool
+    """The run was found to meet what docs/theorem.md asks of UCRL2. False for other learners."""
 
 
 class Episode(NamedTuple):
@@ -65,16 +68,17 @@ def certify_run(job: Job, index: int = 0) -> Summary:
     require_certifiable(job)
     run, (low, high) = RunFactory(job).start(index), map(rational, job.mdp.reward_range)
     widest = bracket = worst = shortfall = 0.0
-    for episode in certified_episodes(run):
+    theorem = job.continuum is None and evidence_for(job.algorithm).has_regret_theorem
+    for episode in certified_episodes(run, Hypotheses(run) if theorem else None):
         gain = episode.certificate.gain
         bracket = rounded_up((gain.high - gain.low) * (high - low))
         shortfall = rounded_up(episode.certificate.shortfall * (high - low))
         widest, worst = max(widest, bracket), max(worst, shortfall)
     record = run.finish()
-    return Summary(record.episodes, widest, bracket, record, worst, shortfall)
+    return Summary(record.episodes, widest, bracket, record, worst, shortfall, theorem)
 
 
-def certified_episodes(run: Run) -> Iterator[Episode]:
+def certified_episodes(run: Run, hypotheses: Hypotheses | None = None) -> Iterator[Episode]:
     job = run.job
     tally, checker = Tally(job), Checker(job.algorithm, job.task)
     for _ in run.episodes():
@@ -83,9 +87,13 @@ def certified_episodes(run: Run) -> Iterator[Episode]:
         models, plan = models_of(run.learner), plan_of(run.learner)
         try:
             certificate = checker.certify(tally.samples, time, models, plan)
+            if hypotheses:
+                hypotheses.begin_episode(time, plan.policy, certificate.excess)
         except Refuted as fault:
             raise Refuted(f"{job.algorithm}, episode at step {time}: {fault}") from None
         yield Episode(time, models, plan, certificate)
+    if hypotheses:
+        hypotheses.end_run()
 
 
 def samples_of(snapshot: Snapshot) -> dict[Pair, Sample]:

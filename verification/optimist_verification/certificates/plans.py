@@ -41,6 +41,8 @@ class Certificate(NamedTuple):
     allowed: fmpq
     """The precision, plus the most that NOSS may leave out at any pair. It bounds how far the
     planner's own gain lies below the optimistic one."""
+    excess: fmpq
+    """The greatest entry of Lu − u, less the least that the policy gains on u."""
 
 
 class Checker:
@@ -83,7 +85,8 @@ class Checker:
             faults["the policy may exceed the truncated gain by"] = policy.high - gain.low
         for fault, excess in faults.items():
             require(excess <= precision, f"{fault} {float(excess)!r}, above {float(precision)!r}")
-        return Certificate(gain, self._shortfall(gain, policy), precision + max(slack.values()))
+        allowed = precision + max(slack.values())
+        return Certificate(gain, self._shortfall(gain, policy), allowed, gain.high - policy.low)
 
     def _shortfall(self, gain: Bracket, policy: Bracket) -> fmpq:
         """No gain exceeds the greatest optimistic reward, and none is negative."""

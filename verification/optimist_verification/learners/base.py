@@ -69,6 +69,11 @@ class Evidence(Generic[Kind]):
             return getattr(algorithm, name)
         return self.tuning[name]
 
+    @property
+    def has_regret_theorem(self) -> bool:
+        """Whether the Coq theorem `ucrl2_regret` is about it, with these options."""
+        return False
+
     def budget(self, visits: ArrayLike, time: int | None = None) -> Integers:
         """How often an episode from `time` may play a pair that had so many visits before it."""
         rule, growth = self.option("episodes"), self.option("growth")

@@ -34,6 +34,11 @@ class UCRL2Evidence(Evidence[UCRL2]):
         "ucrl2:radii=laplace": ((42636.56, 46, "11b57c5701b6"), (77343.0, 65, "ffa7c6018e97")),
     }
 
+    @property
+    def has_regret_theorem(self) -> bool:
+        untuned = all(self.option(name) == usual for name, usual in self.tuning.items())
+        return untuned and self.algorithm.radii in WEIGHTS and not self.algorithm.known_rewards
+
     def definition(self, task: Task) -> Definition:
         S, A, delta = sizes(task)
 
