@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import unittest
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
@@ -27,6 +28,10 @@ _homes_found: list[str | None] = []
 
 class Refuted(AssertionError):
     """A check found a counterexample."""
+
+
+class NotChecked(unittest.SkipTest):
+    """A check needs a program that this machine lacks. Test runners count it as a skip."""
 
 
 @dataclass(frozen=True)

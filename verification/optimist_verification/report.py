@@ -21,11 +21,11 @@ PACKAGES = (
 
 def as_text(verdicts: Sequence[Verdict]) -> str:
     rows = [
-        (one.name, one.evidence, *((one.detail, "pass") if one.passed else ("see below", "FAIL")))
+        (one.name, one.evidence, "see below" if one.failed else one.detail, _result(one))
         for one in verdicts
     ]
     table = tabulate(rows, HEADERS, maxcolwidths=[40, None, 52, None], disable_numparse=True)
-    failures = [f"FAIL: {one.name}\n{one.detail}" for one in verdicts if not one.passed]
+    failures = [f"FAIL: {one.name}\n{one.detail}" for one in verdicts if one.failed]
     return "\n\n".join([table, *failures, _count(verdicts)])
 
 
@@ -37,8 +37,7 @@ def as_json(verdicts: Sequence[Verdict], effort: Effort, only: str) -> str:
 
 def as_markdown(verdicts: Sequence[Verdict], effort: Effort, only: str) -> str:
     rows = [
-        (_literal(one.name), one.evidence, _literal(one.detail), "pass" if one.passed else "FAIL")
-        for one in verdicts
+        (_literal(one.name), one.evidence, _literal(one.detail), _result(one)) for one in verdicts
     ]
     lines = ["| " + " | ".join(row) + " |" for row in (HEADERS, ["---"] * len(HEADERS), *rows)]
     chosen = f" Only claims whose name contains “{_literal(only)}”." if only else ""
@@ -54,8 +53,14 @@ FORMATS: dict[str, Callable[[Sequence[Verdict], Effort, str], str]] = {
 }
 
 
+def _result(verdict: Verdict) -> str:
+    return "pass" if verdict.passed else "FAIL" if verdict.failed else "not checked here"
+
+
 def _count(verdicts: Sequence[Verdict]) -> str:
-    return f"{sum(one.passed for one in verdicts)} of {len(verdicts)} claims hold."
+    count = f"{sum(one.passed for one in verdicts)} of {len(verdicts)} claims hold."
+    unchecked = sum(not one.checked for one in verdicts)
+    return f"{count} {unchecked} could not be checked here." if unchecked else count
 
 
 def _versions() -> dict[str, str]:

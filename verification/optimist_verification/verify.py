@@ -14,7 +14,7 @@ from optimist_core.errors import InputError
 from optimist_core.mdp import MDP
 from optimist_fast.runner import run_factory
 from optimist_verification import claims
-from optimist_verification.claim import Claim, Effort, Evidence
+from optimist_verification.claim import Claim, Effort, Evidence, NotChecked
 from optimist_verification.coverage import claims as coverage_claims
 from optimist_verification.learners import discover
 from optimist_verification.subjects import unscored_job
@@ -26,8 +26,13 @@ class Verdict:
     evidence: Evidence
     passed: bool
     detail: str
-    """The scope of the check if it passed, and the counterexample if it failed."""
+    """The scope if the check passed, the counterexample if it failed, or why it could not run."""
     seconds: float
+    checked: bool = True
+
+    @property
+    def failed(self) -> bool:
+        return self.checked and not self.passed
 
 
 def all_claims() -> dict[str, Claim]:
@@ -63,8 +68,12 @@ def _compile(name: str) -> None:
 
 def judge(name: str, effort: Effort) -> Verdict:
     claim, start = all_claims()[name], time.perf_counter()
+    checked = True
     try:
         passed, detail = True, claim.check(effort)
+    except NotChecked as reason:
+        passed, checked, detail = False, False, str(reason)
     except Exception as error:  # a check that crashes has not supported its claim
         passed, detail = False, "".join(traceback.format_exception_only(error)).strip()
-    return Verdict(name, claim.evidence, passed, detail, round(time.perf_counter() - start, 1))
+    seconds = round(time.perf_counter() - start, 1)
+    return Verdict(name, claim.evidence, passed, detail, seconds, checked)

@@ -1,0 +1,1 @@
+"""Rebuild the Coq theory, and tie its formulas to the reference."""
