@@ -19,9 +19,9 @@ from optimist_fast.planners import noss
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_reference import runner
 from optimist_reference.learners import make_learner
-from optimist_reference.planners.evi import Plan, PlausibleModels, Problem, action_values
+from optimist_reference.planners.evi import Operator, Plan, PlausibleModels, Problem, action_values
 from optimist_reference.planners.noss import Noss
-from optimist_reference.planners.scopt import MixedPlan, truncate
+from optimist_reference.planners.scopt import MixedPlan
 from optimist_verification import manual
 from optimist_verification.claim import require, require_close
 from optimist_verification.differential.conversion import models_of, plan_of, require_same_models
@@ -82,8 +82,8 @@ def replay(log: Log) -> None:
         require(learner.time in unclaimed, f"an episode should start at time {learner.time}")
         episode = unclaimed.pop(learner.time)
         precision, tie = evidence.precision(learner.time), evidence.tie_tolerance(learner.time)
-        span = evidence.span_at(job.task, learner.time)
-        _check_episode(replace(problem, precision=precision, tie_tolerance=tie), episode, span)
+        stated = replace(problem, precision=precision, tie_tolerance=tie, time=learner.time)
+        _check_episode(stated, episode, *evidence.operators(job.task, stated))
         return episode.plan
 
     learner.solve = adopt_logged_plan
@@ -101,18 +101,20 @@ def steps_of(job: Job, outcomes: Integers | Indices) -> Floats:
     return np.column_stack(columns).astype(np.float64)[outcomes]
 
 
-def _check_episode(problem: Problem[Any], episode: Episode, span: float) -> None:
+def _check_episode(
+    problem: Problem[Any], episode: Episode, maximum: Operator, restrict: Operator
+) -> None:
     require_same_models(episode.models, problem.models)
     plan, sets = episode.plan, problem.models.transitions
     if episode.noss_extras is None:
-        maxima = sets.maximum(plan.values)
+        maxima = maximum(plan.values)
     else:
         supports = Noss(problem)
         supports.extras = episode.noss_extras.reshape(problem.available.shape)
         maxima = supports.maximum(plan.values)
     scores = action_values(problem, maxima)
     best = scores.max(axis=1)
-    gains = truncate(best, span) - plan.values
+    gains = restrict(best) - plan.values
     require_close("gains", plan.gains, gains, episode.noise)
     require(np.ptp(gains) < problem.precision, f"the planner stopped at span {np.ptp(gains)}")
     for state, action in enumerate(plan.policy):
@@ -121,7 +123,7 @@ def _check_episode(problem: Problem[Any], episode: Episode, span: float) -> None
         worst = np.where(problem.available, -sets.maximum(-plan.values), np.inf)
         mixed = best + plan.mixing_chance * (worst.min(axis=1) - best)
         slack = problem.tie_tolerance + episode.noise
-        require_close("value of the mixed policy", mixed, truncate(best, span), slack)
+        require_close("value of the mixed policy", mixed, restrict(best), slack)
         for state in np.flatnonzero(plan.mixing_chance).tolist():
             _require_greedy(problem, -worst, state, plan.mixing_action[state], episode.noise)
 

@@ -43,7 +43,7 @@ Pace = Stepping | Leaping
 
 def pace_for(job: Job, columns: Integers) -> Pace:
     """For a policy under which each state chooses among its row of `columns`."""
-    if not job.leaps or job.continuum is not None:
+    if not job.leaps or job.continuum is not None or job.algorithm.needs_order:
         return Stepping(STEPS_BETWEEN_LOOKS)
     return start_leaping(job.mdp, columns)
 

@@ -14,6 +14,7 @@ from optimist_fast.episodic import EpisodicLearner, replan
 from optimist_fast.leaping.pace import pace_for
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
+from optimist_fast.simulation.commutes import follow
 from optimist_fast.simulation.episode_rules import growth_at, plays_allowed
 from optimist_fast.simulation.pace import proceed
 from optimist_fast.simulation.sampling import (
@@ -121,12 +122,14 @@ class Run:
         self.streams = job.model_stream(index), job.learner_stream(index)
         self.learner = learner
         columns = len(learner.plan.policy)
-        dynamics = (
+        dynamics: Any = (
             empty_columns(self.outcome_table, columns)
             if job.continuum is None
             else start_continuum(job.continuum, job.mdp.states, columns)
         )
         self.pace = pace_for(job, np.arange(columns).reshape(-1, job.mdp.states).T)
+        if hasattr(learner.planner, "commutes"):
+            dynamics = follow(dynamics, learner.planner.commutes, job.mdp.start)
         traced_steps = job.task.horizon if traced else 0
         self.simulator = start_simulator(job.mdp, dynamics, columns, traced_steps)
         self.score, self.trace = no_score(job), self.simulator.trace

@@ -60,6 +60,6 @@ def test_a_slow_plan_is_accelerated_alike_in_both_twins():
 def test_what_it_does_not_support_is_said():
     with pytest.raises(optimist.InputError, match="EVI or ScOpt"):
         optimist.run("focus", "riverswim", horizon=100, runs=1, certify=True)
-    with pytest.raises(optimist.InputError, match="no confidence sets|needs confidence sets"):
+    with pytest.raises(optimist.InputError, match="needs confidence sets"):
         optimist.check_coverage("focus")
     assert "H allows" in optimist.run("focus", "riverswim", horizon=100, runs=1).caveats[0]

@@ -15,6 +15,8 @@ from optimist_core.arrays import Floats, Integers
 from optimist_core.errors import InputError
 from optimist_core.solution import Solution
 from optimist_core.task import Task
+from optimist_reference.planners.evi import Operator, Problem
+from optimist_reference.planners.scopt import truncate
 from optimist_verification import manual
 from optimist_verification.claim import Refuted
 from optimist_verification.coverage.union_bounds import Cost, Part
@@ -107,6 +109,11 @@ class Evidence(Generic[Kind]):
     def span_at(self, task: Task, time: int) -> float:
         """The span at which an episode from `time` cuts its values off, on the scale [0, 1]."""
         return float(self.unit_span(task)) or math.inf
+
+    def operators(self, task: Task, problem: Problem[Any]) -> tuple[Operator, Operator]:
+        """The inner maximum of a sweep, and what is done to Lu before the stopping test."""
+        span = self.span_at(task, problem.time)
+        return problem.models.transitions.maximum, lambda backed_up: truncate(backed_up, span)
 
     def cost(self, task: Task) -> Cost:
         """Bounds on the probability that one pair's sets ever miss."""
