@@ -42,8 +42,11 @@ from optimist_core.algorithms.bandits import EpsilonGreedy as EpsilonGreedy
 from optimist_core.algorithms.bandits import Greedy as Greedy
 from optimist_core.algorithms.bandits import Thompson as Thompson
 from optimist_core.algorithms.coloured import ColoredUCRL2 as ColoredUCRL2
+from optimist_core.algorithms.focus import FOCUS as FOCUS
 from optimist_core.algorithms.kl_ucrl import KLUCRL as KLUCRL
+from optimist_core.algorithms.pmevi import PMEVI as PMEVI
 from optimist_core.algorithms.posterior import PSRL as PSRL
+from optimist_core.algorithms.regal import REGAL as REGAL
 from optimist_core.algorithms.span_bounded import SCAL as SCAL
 from optimist_core.algorithms.span_bounded import UCCRL as UCCRL
 from optimist_core.algorithms.span_bounded import SCALPlus as SCALPlus

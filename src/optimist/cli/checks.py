@@ -39,7 +39,7 @@ def verify(full: bool, only: str, seed: int, as_json: bool, files: tuple[Path, .
     click.echo(report.as_json(verdicts, effort, only) if as_json else report.as_text(verdicts))
     for file in files:
         _write(file, report.FORMATS[file.suffix.lower()](verdicts, effort, only) + "\n")
-    click.get_current_context().exit(0 if all(verdict.passed for verdict in verdicts) else 1)
+    click.get_current_context().exit(1 if any(verdict.failed for verdict in verdicts) else 0)
 
 
 @click.command()

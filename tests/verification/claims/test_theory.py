@@ -62,6 +62,7 @@ def test_without_coq_the_claim_neither_passes_nor_fails(cli, monkeypatch, tmp_pa
     monkeypatch.setattr(shutil, "which", lambda _: None)
     saved = tmp_path / "table.json"
     done = cli("verify", "--only", "Coq:", "--save", str(saved))
+    assert done.returncode == 0
     assert "not checked here" in done.stdout
     assert "0 of 1 claims hold. 1 could not be checked here." in done.stdout
     (claim,) = json.loads(saved.read_text())["claims"]
