@@ -12,9 +12,10 @@ from optimist_core.mdp import MDP
 Kind = TypeVar("Kind", bound=Algorithm)
 
 
-def variants_of(family: type[Kind]) -> list[Kind]:
+def variants_of(family: type[Kind], covering: bool = True) -> list[Kind]:
+    """No guarantee applies to sets that do not cover. `claims/published.py` checks those forms."""
     kinds = [kind for kind in ALGORITHMS.values() if issubclass(kind, family)]
-    return [variant for kind in kinds for variant in kind.variants()]
+    return [one for kind in kinds for one in kind.variants() if one.covers == covering]
 
 
 def optimistic_variants() -> list[Optimistic]:

@@ -7,7 +7,6 @@ from optimist_core.algorithms.ucrl import UCRL3
 from optimist_core.task import Task
 from optimist_fast.compiling import implements, inlined, kernel
 from optimist_fast.episodic import EpisodicLearner, assemble
-from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.planners.noss import new_noss
 from optimist_fast.sets.box import Boxes, whole_boxes
@@ -25,48 +24,85 @@ class Level(NamedTuple):
     scale: float = 1.0
 
 
-@make_learner.register
-def build(algorithm: UCRL3, task: Task, layout: Layout) -> EpisodicLearner:
-    events = 3 * (task.states + 1) * task.available.size
-    level = Level(False, math.log(events) - math.log(task.delta))
+def corrected(algorithm: UCRL3, task: Task, layout: Layout) -> EpisodicLearner:
+    """`ucrl3_forms` registers this with the other forms."""
+    level = Level(False, log_inverse_level(task))
     planner = new_noss(task) if algorithm.planner == "noss" else Evi()
     return assemble(algorithm, task, layout, level, whole_boxes(layout), planner)
+
+
+def log_inverse_level(task: Task) -> float:
+    return math.log(3 * (task.states + 1) * task.available.size) - math.log(task.delta)
 
 
 @implements(fit_pair, Level)
 def _fit_pair(level: Level, boxes: Boxes, statistics: Statistics, pair: int, time: int) -> float:
     n = float(statistics.visits[pair])
-    block = 1 + math.log(n) / math.log(ETA)
-    peeling = ETA * (level.log_inverse + math.log(block * (block + 1))) / n  # ℓ_n(d)/n
-    rate, exponent = 2 * (n + 1) / (n * n), level.log_inverse + 0.5 * math.log(n + 1)
-    mixture = rate * (exponent + math.log(2))  # β_n(d/2)²
+    peeling = peeling_term(level.log_inverse, n, 1)
+    mixture = mixture_term(level.log_inverse, n, 2)
+    fit_box(boxes, statistics, pair, peeling, mixture, level.scale, False)
+    return level.scale * min(reward_terms(level.log_inverse, statistics, pair, peeling))
+
+
+@inlined
+def peeling_term(log_inverse: float, n: float, first_block: int) -> float:
+    """ℓ_n(d)/n, where n = 1 is in the block with the number `first_block`."""
+    block = first_block + math.log(n) / math.log(ETA)
+    return ETA * (log_inverse + math.log(block * (block + 1))) / n
+
+
+@inlined
+def mixture_term(log_inverse: float, n: float, shares: int) -> float:
+    """β_n(d/shares)²."""
+    return 2 * (n + 1) / (n * n) * (log_inverse + 0.5 * math.log(n + 1) + math.log(shares))
+
+
+@inlined
+def reward_terms(
+    log_inverse: float, statistics: Statistics, pair: int, peeling: float
+) -> tuple[float, float]:
+    """The Hoeffding and the empirical Bernstein radius."""
+    hoeffding = math.sqrt(0.25 * mixture_term(log_inverse, float(statistics.visits[pair]), 1))
+    return hoeffding, math.sqrt(2 * peeling * statistics.reward_variance[pair]) + 7 / 3 * peeling
+
+
+@inlined
+def fit_box(
+    boxes: Boxes,
+    statistics: Statistics,
+    pair: int,
+    peeling: float,
+    mixture: float,
+    scale: float,
+    swapped: bool,
+) -> None:
+    """The smaller constant g̲ serves the lower ends, or if `swapped` the upper ones."""
     for slot in range(statistics.first[pair], statistics.last_seen[pair]):
         entry = statistics.seen[slot]
-        estimate = statistics.samples[entry] / n
-        low, high = lower_end(estimate, peeling, mixture), upper_end(estimate, peeling, mixture)
-        shift = (1 - level.scale) * estimate
-        boxes.low[entry] = max(0.0, level.scale * low + shift)
-        boxes.high[entry] = min(1.0, level.scale * max(estimate, high) + shift)
-    boxes.unseen_high[pair] = min(1.0, level.scale * upper_end(0.0, peeling, mixture))
-    bernstein = math.sqrt(2 * peeling * statistics.reward_variance[pair]) + 7 / 3 * peeling
-    return level.scale * min(math.sqrt(0.25 * rate * exponent), bernstein)
+        estimate = statistics.samples[entry] / float(statistics.visits[pair])
+        low = lower_end(estimate, peeling, mixture, not swapped)
+        high = upper_end(estimate, peeling, mixture, swapped)
+        shift = (1 - scale) * estimate
+        boxes.low[entry] = max(0.0, scale * low + shift)
+        boxes.high[entry] = min(1.0, scale * max(estimate, high) + shift)
+    boxes.unseen_high[pair] = min(1.0, scale * upper_end(0.0, peeling, mixture, swapped))
 
 
 @kernel
-def lower_end(estimate: float, peeling: float, mixture: float) -> float:
+def lower_end(estimate: float, peeling: float, mixture: float, smaller: bool) -> float:
     """The least p that meets both the Bernstein and the sub-Gaussian bound, if estimate > 0."""
     shifted = max(0.0, estimate - peeling / 3)
     bernstein = shifted * shifted / _root_sum(shifted, peeling)
     outside = max(bernstein, estimate - 0.5 * math.sqrt(mixture), EDGE * estimate)
-    return _move_in(outside, estimate, mixture)
+    return _move_in(outside, estimate, mixture, smaller)
 
 
 @kernel
-def upper_end(estimate: float, peeling: float, mixture: float) -> float:
-    """The greatest p that meets both bounds. `peeling` is ℓ_n(d)/n and `mixture` is β_n(d/2)²."""
+def upper_end(estimate: float, peeling: float, mixture: float, smaller: bool) -> float:
+    """The greatest p that meets both bounds."""
     bernstein = _root_sum(min(1.0, estimate + peeling / 3), peeling) / (1 + 2 * peeling)
     outside = min(bernstein, estimate + 0.5 * math.sqrt(mixture), 1 - EDGE)
-    return _move_in(outside, estimate, mixture)
+    return _move_in(outside, estimate, mixture, smaller)
 
 
 @inlined
@@ -75,14 +111,14 @@ def _root_sum(centre: float, peeling: float) -> float:
 
 
 @kernel
-def _move_in(end: float, estimate: float, mixture: float) -> float:
+def _move_in(end: float, estimate: float, mixture: float, smaller: bool) -> float:
     """Move `end` towards the estimate until (end − estimate)² ≤ mixture·constant(end).
 
     The difference of the two sides is convex, so no Newton step passes the root.
     """
     for _ in range(100):
         distance = end - estimate
-        constant, slope = _sub_gaussian_constant(end, distance < 0)
+        constant, slope = _sub_gaussian_constant(end, smaller)
         excess = distance * distance - mixture * constant
         if excess <= 0:
             break
@@ -94,10 +130,10 @@ def _move_in(end: float, estimate: float, mixture: float) -> float:
 
 
 @inlined
-def _sub_gaussian_constant(p: float, below_estimate: bool) -> tuple[float, float]:
-    """g̲(p) for a lower end and g(p) for an upper end, with its derivative."""
+def _sub_gaussian_constant(p: float, smaller: bool) -> tuple[float, float]:
+    """g̲(p) if `smaller` and otherwise g(p), with its derivative."""
     offset, variance = 0.5 - p, p * (1 - p)
-    if below_estimate and offset <= 0:
+    if smaller and offset <= 0:
         return variance, 2 * offset
     if abs(offset) < 1e-5:
         return 0.25 - offset * offset / 3, 2 * offset / 3

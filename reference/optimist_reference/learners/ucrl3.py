@@ -7,7 +7,7 @@ n ≥ 1 samples if both of these hold:
     C1 (Bernstein)       |p̂ − λ| ≤ √(2λ(1 − λ)·ℓ_n(d)/n) + ℓ_n(d)/(3n)
     C2 (sub-Gaussian)    −β_n(d/2)·√g(λ) ≤ p̂ − λ ≤ β_n(d/2)·√g̲(λ)
 
-docs/corrections.md has the evidence for the departures in C2 and ℓ_n.
+docs/corrections.md has the evidence for the departures. `ucrl3_forms` has the learner without them.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,6 @@ from math import atanh, log, sqrt
 import numpy as np
 
 from optimist_core.algorithms.ucrl import UCRL3
-from optimist_reference.learners import make_learner
 from optimist_reference.loop import EpisodicLearner, Statistics
 from optimist_reference.planners.evi import WHOLE_RANGE, Plan, PlausibleModels, Problem, evi
 from optimist_reference.planners.noss import HandedOverPlan, evi_noss
@@ -25,6 +24,8 @@ from optimist_reference.sets.box import Boxes
 from optimist_reference.sets.scaling import stretched
 
 ETA = 1.12
+Ends = tuple[float, float]
+Formulas = tuple[Callable[[float, int, float], float], Callable[[int, int, float], Ends]]
 
 
 def level(S: int, A: int, delta: float) -> float:
@@ -74,7 +75,7 @@ def in_sub_gaussian_set(p: float, estimate: float, n: int, d: float) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def interval(count: int, n: int, d: float) -> tuple[float, float]:
+def interval(count: int, n: int, d: float) -> Ends:
     """The ends of C1 ∩ C2. Each set is convex in λ and contains p̂, so bisection finds them.
 
     Departure: the paper's experiments raise the lower end when all n samples agree (appendix D).
@@ -85,10 +86,11 @@ def interval(count: int, n: int, d: float) -> tuple[float, float]:
     def plausible(p: float) -> bool:
         return in_bernstein_set(p, estimate, n, d) and in_sub_gaussian_set(p, estimate, n, d)
 
-    return _outer_end(plausible, estimate, 0), _outer_end(plausible, estimate, 1)
+    return outer_end(plausible, estimate, 0), outer_end(plausible, estimate, 1)
 
 
-def _outer_end(plausible: Callable[[float], bool], inner: float, outer: float) -> float:
+def outer_end(plausible: Callable[[float], bool], inner: float, outer: float) -> float:
+    """The end of an interval that holds `inner`, on the side of `outer`."""
     for _ in range(100):
         middle = (inner + outer) / 2
         inner, outer = (middle, outer) if plausible(middle) else (inner, middle)
@@ -103,20 +105,23 @@ def reward_radius(variance: float, n: int, d: float) -> float:
     return min(beta(n, d) / 2, sqrt(2 * variance * ell(n, d) / n) + 7 * ell(n, d) / (3 * n))
 
 
-@make_learner.register(UCRL3)
 class UCRL3Learner(EpisodicLearner[UCRL3, Boxes]):
     handovers = 0
+
+    def formulas(self) -> Formulas:
+        """The other forms replace these two."""
+        return reward_radius, interval
 
     def confidence_sets(self, statistics: Statistics, time: int) -> PlausibleModels[Boxes]:
         """Equation 1. An unvisited pair allows every reward and every law."""
         S, A, scale = self.task.states, self.task.actions, self.algorithm.scale  # 1 in the paper
-        d = level(S, A, self.task.delta)
+        d, (radius_of, interval_of) = level(S, A, self.task.delta), self.formulas()
         radius, low, high = np.full((S, A), WHOLE_RANGE), np.zeros((S, A, S)), np.ones((S, A, S))
         for s, a in np.argwhere(statistics.visits):
             n = int(statistics.counts[s, a].sum())
-            radius[s, a] = scale * reward_radius(statistics.reward_variance[s, a], n, d)
+            radius[s, a] = scale * radius_of(statistics.reward_variance[s, a], n, d)
             for x, count in enumerate(statistics.counts[s, a]):
-                ends = interval(int(count), n, d)
+                ends = interval_of(int(count), n, d)
                 low[s, a, x], high[s, a, x] = stretched(ends, count / n, scale)
         return PlausibleModels(statistics.reward_mean, radius, Boxes(low, high))
 

@@ -50,7 +50,8 @@ def sources(entry: AlgorithmEntry | EnvironmentEntry) -> list[str]:
         declaration: object = declared(entry) or ALGORITHMS.get(entry.name)
     else:
         declaration = ENVIRONMENTS.get((entry.source or "").partition(":")[0].strip())
-    return [key for key in getattr(declaration, "sources", ()) if key in entries()]
+    trait = "cited" if isinstance(declaration, Algorithm) else "sources"
+    return [key for key in getattr(declaration, trait, ()) if key in entries()]
 
 
 def in_words(keys: Iterable[str]) -> str:

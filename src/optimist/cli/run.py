@@ -1,4 +1,4 @@
-"""`optimist run`, and `optimist reproduce`, which runs one fixed grid."""
+"""`optimist run`, and `optimist reproduce`, which runs a fixed grid."""
 
 import json
 import math
@@ -72,25 +72,30 @@ def run(grid: str | None, as_json: bool, quiet: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--out", metavar="DIR", default="ucrl3-talk", help="For the results and the figure.")
+@click.argument("source", type=click.Choice(["talk", "paper"]), default="talk")
+@click.option("--out", metavar="DIR", help="For the results and the figure [ucrl3-talk or -paper].")
 @click.option("--runs", metavar="N", help="Fewer or more runs than the usual number.")
 @shared.jobs
 @shared.scheduler
 @shared.quiet
-def reproduce(out: str, runs: str | None, quiet: bool, **options: Any) -> None:
-    """Run the experiments of the UCRL3 talk, and draw DIR/regret.pdf and DIR/regret.png.
+def reproduce(source: str, out: str | None, runs: str | None, quiet: bool, **options: Any) -> None:
+    """Run the experiments of the UCRL3 talk or paper, and draw DIR/regret.pdf and DIR/regret.png.
 
-    UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two RiverSwims, a Garnet and two gridworlds. This
-    takes some minutes, and resumes if it is stopped.
+    In those of the talk, which are the default, UCRL3, UCRL2, KL-UCRL, UCRL2B and PSRL play two
+    RiverSwims, a Garnet and two gridworlds. `optimist reproduce paper` prints each of the paper's
+    regrets beside ours. Either takes some minutes, and resumes if it is stopped.
     """
+    from optimist.experiments import paper
     from optimist.experiments.grids import read_grid
 
-    options |= read_grid(GRID) | {"out": out} | ({} if runs is None else {"runs": runs})
+    folder = f"ucrl3-{source}" if out is None else out
+    options |= read_grid(GRID) if source == "talk" else paper.grid()
+    options |= {"out": folder} | ({} if runs is None else {"runs": runs})
 
     def show(results: "Results") -> None:
-        click.echo(results.table("markdown"))
+        click.echo(results.table("markdown") if source == "talk" else paper.side_by_side(results))
         if results:
-            results.plot(Path(out, "regret.pdf"), Path(out, "regret.png"), log_y=True)
+            results.plot(Path(folder, "regret.pdf"), Path(folder, "regret.png"), log_y=True)
 
     _run_grid(options, show, quiet)
 

@@ -78,6 +78,16 @@ class Algorithm(Options):
         return None
 
     @property
+    def covers(self) -> bool:
+        """False for a form whose confidence sets are known to miss more often than δ allows."""
+        return True
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        """`sources`, and those of the options chosen."""
+        return self.sources
+
+    @property
     def departure(self) -> str:
         """A sentence for the methods paragraph, if it differs from its source as printed."""
         return ""
@@ -127,9 +137,12 @@ class Algorithm(Options):
 
     def setting_caveats(self) -> list[str]:
         """The caveats that hold on every model."""
-        if type(self) is self._built_in():
-            return []
-        return [f"no regret guarantee is known for a subclass of {self._built_in().__name__}"]
+        found, built_in = [], self._built_in()
+        if type(self) is not built_in:
+            found.append(f"no regret guarantee is known for a subclass of {built_in.__name__}")
+        if not self.covers:
+            found.append("the confidence sets do not cover, so no regret guarantee applies")
+        return found
 
     def model_caveats(self, facts: Facts) -> list[str]:
         """The caveats that depend on the model. By default it should be communicating."""
@@ -180,6 +193,10 @@ class Episodic(Algorithm):
         if self.scale < 1 and self.optimistic:
             found.append("with a scale below 1 optimism may fail, and the regret may be linear")
         return found
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        return self.sources + ("boone2025logarithmic",) * (self.episodes == "vm")
 
     @property
     def needs_model(self) -> bool:

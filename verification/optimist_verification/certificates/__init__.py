@@ -47,6 +47,8 @@ class Episode(NamedTuple):
 
 def require_certifiable(job: Job) -> None:
     """Raises InputError unless `certify_run` covers this algorithm and a model of this size."""
+    if not job.algorithm.covers:
+        raise InputError(f"certificates need confidence sets that cover, unlike {job.algorithm}")
     if evidence_for(job.algorithm).definition(job.task) is None:
         covered = sorted(name for name, kind in ALGORITHMS.items() if kind.maximises_gain)
         raise InputError(

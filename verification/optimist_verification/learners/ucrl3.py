@@ -31,7 +31,9 @@ class UCRL3Evidence(Evidence[UCRL3]):
         "ucrl3:planner=evi": ((42749.28, 44, "f67caf987867"), (77345.0, 68, "d52cf05c96ee")),
     }
 
-    def definition(self, task: Task) -> Definition:
+    def definition(self, task: Task) -> Definition | None:
+        if not self.algorithm.covers:
+            return None
         d, eta = _level(task), arb(fmpq(112, 100))
 
         def sets(sample: Sample, t: int) -> Sets:
@@ -57,6 +59,8 @@ class UCRL3Evidence(Evidence[UCRL3]):
         return Definition(sets, noss=self.algorithm.planner == "noss")
 
     def cost(self, task: Task) -> Cost:
+        if not self.algorithm.covers:
+            return super().cost(task)
         d = _level(task)
         return Cost(3 * d, 3 * d * task.states)
 
