@@ -58,3 +58,9 @@ def test_no_text_of_a_folder_controls_the_terminal(folder, shell):
     file.write_text(json.dumps(manifest))
     assert "[2J" in methods("out")
     assert not {"\x1b", "\x9b"} & set(methods("out") + bibtex("out"))
+
+
+def test_the_vm_rule_is_cited_where_it_is_used(tmp_path):
+    for rule in ("doubling", "vm"):
+        experiment(f"ucrl2:episodes={rule}", "riverswim", 10, 1, out=tmp_path / rule)
+        assert ("boone2025logarithmic" in bibtex(tmp_path / rule)) == (rule == "vm")

@@ -11,8 +11,9 @@ from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
 from scipy import stats
 
-from optimist import InputError, bounds
+from optimist import InputError, bounds, load
 from optimist.cli import run as run_commands
+from optimist.experiments import paper
 from optimist.experiments.grids import read_grid
 from optimist.experiments.plan import plan
 from optimist.experiments.run import experiment
@@ -194,3 +195,16 @@ def test_reproduce_then_plot(shell, monkeypatch):
     shell("plot ucrl3-talk again.png --log-y")
     assert Path("again.png").read_bytes() == Path("ucrl3-talk/regret.png").read_bytes()
     assert Path("ucrl3-talk/regret.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_papers_regrets_stand_beside_ours(shell, monkeypatch):
+    monkeypatch.setattr(paper, "UCRL3_PAPER", [paper.UCRL3_PAPER[0]._replace(horizon=1000)])
+    monkeypatch.setattr(paper, "ALGORITHMS", ("ucrl2", "ucrl3:form=authors"))
+    text = shell("reproduce paper --runs 2 --quiet")
+    for result, published in zip(load("ucrl3-paper"), (76_300, 809), strict=True):
+        row = next(line for line in text.splitlines() if f"| {result.label} " in line)
+        theirs, ours, ratio = (cell.strip() for cell in row.split("|")[4:7])
+        mean = result.regret[:, -1].mean()
+        assert (theirs, ratio) == (f"{published:,}", f"{mean / published:.2f}")
+        assert ours.startswith(f"{mean:,.0f} ± ")
+    assert "do not cover" in text

@@ -32,8 +32,9 @@ from optimist_verification.subjects import unscored_job, variants_of
 STANDARD_ERRORS = 4
 
 
-@claim("UCRL2, UCRL2B and KL-UCRL have the regrets in the UCRL3 paper, within 8%", "sampled")
+@claim("UCRL2, UCRL2B and KL-UCRL have the regrets that the UCRL3 paper shows for them", "sampled")
 def baselines(effort: Effort) -> str:
+    """Within 8%, up to the sampling error of our mean."""
     figures = UCRL3_PAPER[: effort.size(1, 4)]
     return _require_near(product(figures, BASELINES), 0.92, 1.08, effort)
 
@@ -41,7 +42,7 @@ def baselines(effort: Effort) -> str:
 @claim(f"{AUTHORS_UCRL3} has UCRL3's published regret in short runs and in the rooms", "sampled")
 def authors_form(effort: Effort) -> str:
     """The long runs on RiverSwim are left out, as they do not agree (docs/reproduction.md)."""
-    figures = [*IMED_RL_PAPER, *UCRL3_PAPER[2:] * effort.full]
+    figures = [*IMED_RL_PAPER, *UCRL3_PAPER[2 : effort.size(3, 4)]]
     return _require_near(product(figures, [AUTHORS_UCRL3]), 1 / 1.3, 1.3, effort)
 
 
