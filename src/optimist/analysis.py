@@ -1,6 +1,7 @@
 """Questions about a model whose transitions and rewards are known."""
 
 import importlib
+import itertools
 import math
 import os
 from collections.abc import Callable
@@ -29,6 +30,7 @@ Model = Annotated[str | os.PathLike[str] | MDP, SkipValidation]
 """A model, its name or the path of its file."""
 
 MAX_ITERATE_VALUES = 10**7
+MAX_POLICIES = 2**14
 
 QUICK_WORK = {"fast": 5 * 10**6, "fast in decimals": 10**5, "reference": 2 * 10**4}
 """The greatest states × transitions for which the diameters are quick."""
@@ -103,6 +105,24 @@ def quick_diameters(mdp: Model, engine: Twin = "fast") -> Diameters | None:
 def effective_support(mdp: Model, engine: Twin = "fast") -> Floats:
     """The local effective support (Σₓ √(p(1 − p)))² of each pair [S, A], 0 if unavailable."""
     return _twin(distances.effective_support, engine)(make_finite(mdp))
+
+
+@checked
+def gain_gap(mdp: Model) -> float:
+    """By how much the second largest gain of any policy, from any start, falls short of g*.
+
+    Every deterministic policy is tried. Gains that agree to 13 digits count as equal,
+    and the gap is inf if all policies are optimal.
+    """
+    mdp = make_finite(mdp)
+    choices = [np.flatnonzero(row) for row in mdp.available]
+    if np.log(mdp.available.sum(axis=1)).sum() > math.log(MAX_POLICIES) + 1e-9:
+        raise InputError(f"the gap is found by trying all policies, at most {MAX_POLICIES:,}")
+    gains = np.array([evaluate(mdp, policy).gain for policy in itertools.product(*choices)])
+    shortfalls = gains.max() - gains
+    least_reward = abs(mdp.rewards).min(where=mdp.rewards != 0, initial=math.inf)
+    rounding = 1e-13 * (abs(gains) + abs(gains.max()) + least_reward)
+    return float(shortfalls.min(where=shortfalls > rounding, initial=math.inf))
 
 
 @checked

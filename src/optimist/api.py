@@ -6,6 +6,7 @@ from optimist.analysis import diameters as diameters
 from optimist.analysis import effective_support as effective_support
 from optimist.analysis import evaluate as evaluate
 from optimist.analysis import exact_colouring as exact_colouring
+from optimist.analysis import gain_gap as gain_gap
 from optimist.analysis import is_communicating as is_communicating
 from optimist.analysis import solve as solve
 from optimist.analysis import solve_exactly as solve_exactly
@@ -19,6 +20,7 @@ from optimist.experiments.grids import read_grid as read_grid
 from optimist.experiments.rerunning import rerun as rerun
 from optimist.experiments.run import experiment as experiment
 from optimist.experiments.run import run as run
+from optimist.inspection.decomposition import regret_terms as regret_terms
 from optimist.inspection.page import inspect as inspect
 from optimist.inspection.table import episodes as episodes
 from optimist.io.traces import Trace as Trace

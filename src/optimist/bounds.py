@@ -168,6 +168,34 @@ def kl_ucrl_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
 
 
 @checked
+def kl_ucrl_variance_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
+    """(D + √(S·Σ max(V, 1)))·√(T·log(log T/δ)), with V the variance of the next state's bias."""
+    from optimist_fast.solvers.structure import is_ergodic
+
+    mdp = make_finite(mdp)
+    diameter = _diameter(mdp)
+    if not is_ergodic(mdp):
+        raise NotCovered("the model should be ergodic, but some policy never reaches some state")
+    bias, moves = analysis.solve(mdp).bias / _unit(mdp), mdp.transitions.tocoo()
+    deviation = bias[moves.col] - (mdp.transitions @ bias)[moves.row]
+    variance = np.bincount(moves.row, moves.data * deviation**2)[np.unique(moves.row)]
+    factor = diameter + math.sqrt(mdp.states * np.maximum(variance, 1).sum())
+    root = np.sqrt(horizon * np.log(_log(horizon) / delta))
+    return Rate("KL-UCRL, by variances", _unit(mdp) * factor * root)
+
+
+@checked
+def ucrl2_logarithmic_rate(
+    mdp: Model, horizon: Horizons, *, gap: Annotated[float, Field(gt=0)] | None = None
+) -> Rate:
+    """D²S²A·log T/g for the expected regret at δ = 1/(3T). By default g is `gain_gap(mdp)`."""
+    mdp = make_finite(mdp)
+    size = (_diameter(mdp) * mdp.states) ** 2 * mdp.actions
+    share = (gap or analysis.gain_gap(mdp)) / _unit(mdp)
+    return Rate("UCRL2, logarithmic", _unit(mdp) * size * _log(horizon) / share)
+
+
+@checked
 def ucrl2b_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Rate:
     """√(D·ΣK·T·log T·log(T/δ)), where K is a pair's number of successors."""
     mdp = make_finite(mdp)

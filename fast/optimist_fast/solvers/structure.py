@@ -68,3 +68,18 @@ def is_weakly_communicating(mdp: MDP) -> bool:
         if not leaves.any():
             return len(np.unique(component[source])) == 1
         pair, target = pair[~leaves], target[~leaves]
+
+
+def is_ergodic(mdp: MDP) -> bool:
+    """Whether every policy reaches every state: none can be avoided for ever from another."""
+    return all(not _can_avoid(mdp, state) for state in range(mdp.states))
+
+
+def _can_avoid(mdp: MDP, state: int) -> bool:
+    forced = np.arange(mdp.states) == state
+    while True:
+        safe = mdp.available & (mdp.transitions @ forced == 0).reshape(mdp.available.shape)
+        grown = forced | ~safe.any(axis=1)
+        if (grown == forced).all():
+            return not forced.all()
+        forced = grown

@@ -21,12 +21,20 @@ from optimist.cli import shared
 @click.option("--engine", metavar="NAME", default="fast", help="The engine that replays the run.")
 @shared.reward_range
 @click.option("--out", metavar="FILE", help="A PDF, PNG or SVG file.  [default: a new inspect.png]")
+@click.option("--terms", is_flag=True, help="Draw nothing, and print the terms of the regret.")
 @shared.quiet
-def inspect(out: str | None, quiet: bool, **options: Any) -> None:
+def inspect(out: str | None, terms: bool, quiet: bool, **options: Any) -> None:
     """Draw one run on one page: what each plan promised and earned, and where the learner went.
 
     The ALGORITHM should plan episodes. It may be one of your own, such as mine.py:Mine.
     """
+    if terms:
+        from optimist.inspection.decomposition import regret_terms
+
+        totals = regret_terms(**options | {"horizon": options["horizon"] or 10**6}).sum()
+        totals["regret"] = totals.sum()
+        click.echo(totals.to_string(float_format="{:,.2f}".format))
+        return
     from optimist.inspection import page
 
     out = out or _unused_name()

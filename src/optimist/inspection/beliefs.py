@@ -33,6 +33,8 @@ class Beliefs(NamedTuple):
     """Actions [S], or probabilities [S, A]."""
     plan: Plan | None
     widths: Widths | None
+    rewards: Floats | None = None
+    """Those that the plan assumed, [S, A], on the scale [0, 1]."""
 
 
 class BuiltIn:
@@ -50,7 +52,9 @@ class BuiltIn:
 
     def __call__(self) -> Beliefs:
         plan = public_plan(self.learner.plan, self.learner.plan.tally[SWEEPS])
-        return Beliefs(self._policy(plan.policy), plan, self._widths() if self.has_sets else None)
+        widths = self._widths() if self.has_sets else None
+        rewards = self.learner.models.optimistic_rewards.reshape(self.mdp.available.shape)
+        return Beliefs(self._policy(plan.policy), plan, widths, rewards.copy())
 
     def _policy(self, columns: Integers) -> Integers | Floats:
         if (chance := self.learner.mixing_chance) is None:
@@ -91,6 +95,7 @@ def of_own_learner(
     """From the sets that it shows, and from the last call of `evi` that gave the policy played."""
     behind = [call for call in calls if np.array_equal(call.plan.policy, policy)]
     rewards, held, plan = behind[-1] if behind else (np.full(reward_mean.shape, np.nan), None, None)
+    assumed = rewards if behind else None
     if isinstance(shown, ConfidenceSets):
         rewards, held, inside = shown.reward_high, shown.transitions, shown.contains(mdp)
     elif (held := shown or held) is not None:
@@ -98,7 +103,7 @@ def of_own_learner(
         inside = held.contains(truth) & ~(_unit_rewards(mdp) > rewards + sets.ROUNDING)
     else:
         return Beliefs(policy, plan, None)
-    return Beliefs(policy, plan, Widths(inside, rewards - reward_mean, *_width(held)))
+    return Beliefs(policy, plan, Widths(inside, rewards - reward_mean, *_width(held)), assumed)
 
 
 def _width(held: Any) -> tuple[Floats, str]:

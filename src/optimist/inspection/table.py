@@ -92,7 +92,7 @@ def with_rows(
         return evaluate(mdp, np.frombuffer(policy, dtype).reshape(shape)).gain
 
     for number, episode in enumerate(played, 1):
-        (policy, plan, widths), steps = episode.beliefs, episode.after - episode.before
+        (policy, plan, widths, _), steps = episode.beliefs, episode.after - episode.before
         length, reward = int(steps.sum()), float(steps @ mdp.outcomes.reward)
         yield (
             episode,

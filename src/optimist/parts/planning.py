@@ -35,6 +35,8 @@ class Plan:
     gain: float
     """The midpoint of Lu − u, which is within half the precision of the best plausible gain."""
     sweeps: int
+    increments: Floats
+    """Lu − u."""
 
     @property
     def span(self) -> float:
@@ -152,4 +154,5 @@ def _reaches(plan: Any, precision: float) -> bool:
 def public_plan(plan: Any, sweeps: int) -> Plan:
     """A copy of either twin's plan."""
     gain = float(plan.gains.min() + plan.gains.max()) / 2
-    return Plan(plan.policy.astype(np.int64), plan.values.copy(), gain, int(sweeps))
+    policy = plan.policy.astype(np.int64)
+    return Plan(policy, plan.values.copy(), gain, int(sweeps), plan.gains.copy())
