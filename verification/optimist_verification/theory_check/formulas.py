@@ -17,7 +17,7 @@ TIMES_AS_FLOATS = "t = np.asarray(times, dtype=np.float64)"
 def agreement() -> str:
     """A Coq file that compiles only if each definition is the reference's, term for term."""
     sizes = "let states := INR states in let actions := INR actions in let arms := actions in"
-    equations = [
+    equations: list[tuple[str, str, Callable[..., object]]] = [
         ("n t S A delta", "jaksch n t S A delta", ucrl2.RADII["jaksch"]),
         ("n t S A delta", "tutorial n t S A delta", ucrl2.RADII["tutorial"]),
         ("time", "precision time", loop.EpisodicLearner.precision),
