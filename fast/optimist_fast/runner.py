@@ -8,17 +8,20 @@ import numba
 
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
-from optimist_fast.simulation import bandit_runs, episodic_runs
+from optimist_fast.simulation import bandit_runs, episodic_runs, stepwise_runs
 
 SECONDS_BETWEEN_REPORTS = 0.1
 
-Run = bandit_runs.Run | episodic_runs.Run
+RunFactory = bandit_runs.RunFactory | episodic_runs.RunFactory | stepwise_runs.RunFactory
+Run = bandit_runs.Run | episodic_runs.Run | stepwise_runs.Run
 """`finish` plays to the horizon. Meanwhile another thread may read `steps`, or call `abandon` to
 make it raise Abandoned. If traced, `trace` has the row of `mdp.outcomes` at each step."""
 
 
-def run_factory(job: Job) -> bandit_runs.RunFactory | episodic_runs.RunFactory:
+def run_factory(job: Job) -> RunFactory:
     """Prepare what all runs of a job share."""
+    if job.algorithm.stepwise:
+        return stepwise_runs.RunFactory(job)
     return episodic_runs.RunFactory(job) if job.algorithm.episodic else bandit_runs.RunFactory(job)
 
 

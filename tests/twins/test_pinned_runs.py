@@ -9,7 +9,7 @@ import hashlib
 import pytest
 
 import optimist
-from optimist_core.algorithms.base import Episodic
+from optimist_core.algorithms.base import Episodic, Stepwise
 from optimist_fast.runner import run_factory
 from optimist_verification.learners import evidence_for
 from optimist_verification.replay import steps_of
@@ -26,7 +26,7 @@ def fingerprint(algorithm, environment):
     return round(float(record.reward[-1]), 3), record.episodes, digest
 
 
-@pytest.mark.parametrize("algorithm", variants_of(Episodic), ids=str)
+@pytest.mark.parametrize("algorithm", variants_of(Episodic) + variants_of(Stepwise), ids=str)
 def test_the_trajectory_is_the_pinned_one(algorithm):
     played = tuple(fingerprint(algorithm, model) for model in MODELS)
     assert played == evidence_for(algorithm).pinned.get(str(algorithm)), played

@@ -1,12 +1,15 @@
-"""One module per algorithm. Each registers a function with `make_learner` or `make_rule`."""
+"""One module per algorithm. Each registers a function with one of the three below."""
 
 from functools import singledispatch
 from typing import Any
+
+from numpy.random import Generator
 
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.discovery import members
 from optimist_core.task import Task
 from optimist_fast.episodic import EpisodicLearner
+from optimist_fast.simulation.sampling import OutcomeTable
 from optimist_fast.statistics import Layout
 
 
@@ -20,6 +23,12 @@ def make_learner(algorithm: Algorithm, task: Task, layout: Layout) -> EpisodicLe
 def make_rule(algorithm: Algorithm, task: Task) -> Any:
     """The arrays of a bandit rule: a NamedTuple that implements `choose`, and often `stays`."""
     raise NotImplementedError(f"the fast twin has no bandit rule for {algorithm}")
+
+
+@singledispatch
+def make_stepper(algorithm: Algorithm, task: Task, outcomes: OutcomeTable, rng: Generator) -> Any:
+    """The arrays of a stepwise learner: a NamedTuple that implements `act` and `learn`."""
+    raise NotImplementedError(f"the fast twin has no stepwise learner for {algorithm}")
 
 
 members(__name__)

@@ -15,7 +15,12 @@ from optimist_fast.leaping.pace import pace_for
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import HANDOVERS, PLANS
 from optimist_fast.simulation.commutes import follow
-from optimist_fast.simulation.episode_rules import growth_at, plays_allowed
+from optimist_fast.simulation.episode_rules import (
+    allow_last_play,
+    growth_at,
+    next_length,
+    plays_allowed,
+)
 from optimist_fast.simulation.pace import proceed
 from optimist_fast.simulation.sampling import (
     OutcomeTable,
@@ -27,7 +32,6 @@ from optimist_fast.simulation.sampling import (
 )
 from optimist_fast.simulation.simulator import (
     STEPS,
-    UNLIMITED,
     SimulatorState,
     assign,
     limit_episode,
@@ -59,6 +63,8 @@ def advance(
             raise Abandoned
         until, mixing = score.times[score.passed[0]], learner.mixing_chance
         if not proceed(pace, outcomes, simulator, mixing, None, model_rng, learner_rng, until):
+            if allow_last_play(learner.rule, simulator):
+                continue
             _observe_new_steps(learner.statistics, outcomes, simulator, learned)
             replan(learner, simulator.position[STEPS] + 1, learner_rng)
             _start_episode(learner, outcomes, simulator)
@@ -97,7 +103,9 @@ def _start_episode(
         assign(outcomes, simulator, column, pair, leader, budget)
         if learner.rule.summed:
             weigh(simulator, leader, 1 / max(1.0, growth * visits))
-    limit_episode(simulator, UNLIMITED, learner.rule.summed)
+    limit_episode(
+        simulator, next_length(learner.rule, simulator.position[STEPS]), learner.rule.summed
+    )
 
 
 class RunFactory:

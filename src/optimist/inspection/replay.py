@@ -119,6 +119,8 @@ def _ending(
     steps: int,
 ) -> Ending:
     """Which limit was reached, for an episode that stopped in `state` after `steps` in all."""
+    for pair in np.flatnonzero(plays.ravel() > at_start.budget[leader]):  # a dynamic episode
+        return Ending("budget", *divmod(int(pair), plays.shape[1]))
     if steps == at_start.limits[LAST_STEP]:
         return Ending("length")
     choice, leaders = beliefs.policy[state], leader.reshape(plays.shape)

@@ -46,6 +46,10 @@ class Algorithm(Options):
     """It plans a policy now and then, and keeps it for an episode."""
     bandit: ClassVar[bool] = False
     """It needs a model with one state, and chooses an arm at every step."""
+    stepwise: ClassVar[bool] = False
+    """It chooses an action at every step of any finite model, and has no episodes."""
+    dynamic_episodes: ClassVar[bool] = False
+    """An episode ends right after a play beyond a budget, or one step later than the last did."""
     deterministic: ClassVar[bool] = True
     """Its actions follow from the history, apart from ties."""
     optimistic: ClassVar[bool] = False
@@ -168,6 +172,12 @@ class Algorithm(Options):
         options = ",".join(f"{option}={value}" for option, value in self.changed_options().items())
         name = self.name if type(self) is self._built_in() else type(self).__name__
         return f"{name}:{options}" if options else name
+
+
+class Stepwise(Algorithm):
+    """Chooses an action at every step."""
+
+    stepwise = True
 
 
 class Episodic(Algorithm):

@@ -19,7 +19,7 @@ class PSRL(Episodic):
         entries = facts.mdp.states**2 * facts.mdp.actions
         if entries > MAX_ENTRIES:
             raise InputError(
-                f"psrl draws dense models, so states² × actions should be at most "
+                f"{self.name} draws dense models, so states² × actions should be at most "
                 f"{MAX_ENTRIES:,}, got {entries:,}"
             )
         return super().model_caveats(facts)

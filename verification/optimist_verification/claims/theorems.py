@@ -83,10 +83,16 @@ def share_of_diameter(what: str, span: float, diameter: float) -> float:
 
 
 def share_of_episode_bound(job: Job, episodes: int) -> float:
-    """At most SA·log_b(8T/SA) for T ≥ SA, if an episode ends with a count grown by the factor b."""
+    """At most SA·log_b(8T/SA) for T ≥ SA, if an episode ends with a count grown by the factor b.
+
+    Dynamic episodes end at most m = SA·log_b(T + 1) times in that way. Between those ends each is
+    longer than the last, so n of them take n²/2 steps, and there are at most √(2(m + 1)T) in all.
+    """
     algorithm, pairs, visits = job.algorithm, job.mdp.available.size, np.arange(1, 1000)
     base = np.min(1 + evidence_for(algorithm).budget(visits) / visits)
     bound = pairs * math.log(8 * job.task.horizon / pairs, base)
+    if algorithm.dynamic_episodes:
+        bound = math.sqrt(2 * (pairs * math.log(job.task.horizon + 1, base) + 1) * job.task.horizon)
     require(episodes <= bound, f"{algorithm} had {episodes} episodes, above {bound:.1f}")
     return episodes / bound
 
@@ -175,7 +181,8 @@ def episode_count(effort: Effort) -> str:
     share = max(map(share_of_episode_bound, jobs, counts))
     return (
         f"{len(variants)} variants x {len(models())} models, T from 12 to {horizons[-1]:,}; base 2 "
-        f"under the doubling rule; at most {share:.0%} of the bound"
+        f"under the doubling rule, and about sqrt(2SAT log T) for TSDE; at most {share:.0%} of the "
+        "bound"
     )
 
 

@@ -59,11 +59,13 @@ def _require_none(faulty: np.ndarray, fault: str) -> None:
 
 def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequence[int]) -> None:
     """No episode overspends a budget, and each ends in a state with a budget that is used up;
-    or likewise for the sum. `starts` are counted from 1. Pairs of one colour count together."""
+    or likewise for the sum and for dynamic episodes. `starts` are counted from 1. Pairs of one
+    colour count together."""
     evidence = evidence_for(job.algorithm)
     mdp, colours = job.mdp, job.task.colouring_or_trivial.colours
     account = np.unique(colours, return_inverse=True)[1].reshape(colours.shape)
     spender, before = account.ravel()[mdp.outcomes.pair], np.zeros(account.size, np.int64)
+    previous = 1
     for start, end in pairwise([*starts, len(trace) + 1]):
         counts = np.bincount(trace[start - 1 : end - 1], minlength=len(spender))
         plays = np.bincount(spender, counts, account.size).astype(np.int64)
@@ -75,6 +77,13 @@ def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequenc
             require(total - last < 1, f"{episode} goes on after its sum has reached 1")
             reached = total * (1 + Fraction(1, 2**49)) + Fraction(end - start, 2**62) >= 1
             require(reached or end > len(trace), f"{episode} ends with a sum of {float(total)}")
+        elif job.algorithm.dynamic_episodes:
+            allowed, length = evidence.option("growth") * before, end - start
+            until_last = plays - (np.arange(len(plays)) == spender[trace[end - 2]])
+            require((until_last <= allowed).all(), f"{episode} goes on after a count has doubled")
+            require(length <= previous + 1, f"{episode} has {length} steps after {previous}")
+            is_over = length > previous or (plays > allowed).any() or end > len(trace)
+            require(is_over, f"{episode} ends early")
         else:
             left = evidence.budget(before, start) - plays
             at = left.argmin()
@@ -82,4 +91,4 @@ def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequenc
             if end <= len(trace):
                 state = mdp.outcomes.pair[trace[end - 1]] // mdp.actions
                 require((left[account[state]] == 0).any(), f"{episode} ends with budget to spare")
-        before += plays
+        before, previous = before + plays, end - start

@@ -54,10 +54,13 @@ class Evidence(Generic[Kind]):
     def require_cost_applies(self, delta: float) -> None:
         """Check what its union bound assumes of the fast twin, where no certificate does."""
 
-    # Episodic learners
+    # Episodic and stepwise learners
 
     pinned: ClassVar[dict[str, tuple[Pin, Pin]]] = {}
     """For each variant, the runs that tests/twins/test_pinned_runs.py expects in every release."""
+
+    # Episodic learners
+
     precision_power: ClassVar[float] = 0.5
     knows_rewards: ClassVar[bool] = False
     """By default it is told the mean rewards."""
@@ -124,16 +127,19 @@ class Evidence(Generic[Kind]):
         parts: list[Part] = ["reward", "transition"] if self.algorithm.has_sets else []
         return [(self.algorithm, part) for part in parts]
 
+    # Stepwise learners and bandit rules
+
+    other_variants: ClassVar[tuple[Algorithm, ...]] = ()
+    """Further options on which the twins are compared."""
+    work_per_step: ClassVar[int] = 1
+    """Its long runs are shorter by this factor."""
+
     # Bandit rules
 
     has_index: ClassVar[bool] = False
     """It plays the arm with the greatest index, which follows from the arm's mean and pulls."""
     uses_delta: ClassVar[bool] = False
     """The costs of all arms add up to at most δ."""
-    other_variants: ClassVar[tuple[Algorithm, ...]] = ()
-    """Further options on which the twins are compared."""
-    work_per_step: ClassVar[int] = 1
-    """Its long runs on many arms are shorter by this factor."""
 
     def arm_cost(self, task: Task) -> float | None:
         """A bound on the probability that one arm's interval ever misses, if it has intervals."""
