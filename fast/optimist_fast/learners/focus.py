@@ -41,8 +41,9 @@ def build(algorithm: FOCUS, task: Task, layout: Layout) -> EpisodicLearner:
     if algorithm.span is not None:
         span = 2 * algorithm.span / float(np.ptp(task.reward_range))
     logarithm = math.log(9 * states * pairs) + math.log(task.horizon) - math.log(task.delta)
-    arrays = map(buffer, (len(layout.successor), pairs, pairs, states, states))
-    clipped = Clipped(max(1.0, span), logarithm, (task.horizon - 1) / task.horizon, *arrays)
+    law, discount = buffer(len(layout.successor)), (task.horizon - 1) / task.horizon
+    arrays = law, buffer(pairs), buffer(pairs), buffer(states), buffer(states)
+    clipped = Clipped(max(1.0, span), logarithm, discount, *arrays)
     learner = assemble(algorithm, task, layout, clipped, clipped, clipped, precision_power=1)
     learner.models.fitted_visits[:] = -1  # an unvisited pair has a bonus too
     return learner

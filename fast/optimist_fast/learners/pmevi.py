@@ -24,7 +24,7 @@ def build(algorithm: PMEVI, task: Task, layout: Layout) -> EpisodicLearner:
         math.log(pairs) + math.log(task.horizon) - math.log(task.delta),
         float(algorithm.scale),
         no_commutes(states),
-        algorithm.prior_bounds(states, task.reward_range, task.horizon),
+        np.full((states, states), np.inf),
         buffer((states, states)),
         buffer(states, np.bool_),
         buffer(pairs),
@@ -32,6 +32,8 @@ def build(algorithm: PMEVI, task: Task, layout: Layout) -> EpisodicLearner:
         buffer(states),
         buffer(3),
     )
+    for pair, bound in algorithm.prior_bounds(states, task.reward_range, task.horizon).items():
+        planner.prior[pair] = bound
     planner.state[LEAST_GAIN] = 1
     plain = make_learner(algorithm.plain, task, layout)
     return plain._replace(planner=planner, precision_power=0.5)

@@ -64,7 +64,9 @@ class PMEVILearner(EpisodicLearner[PMEVI, Any]):
         self.plain: EpisodicLearner[Any, Any] = make_learner(algorithm.plain, task, rng)
         self.c0 = task.horizon**0.2
         prior = algorithm.prior_bounds(task.states, task.reward_range, task.horizon)
-        self.known_bounds = np.minimum(prior, self.c0)
+        self.known_bounds = np.full((task.states, task.states), self.c0)
+        for pair, bound in prior.items():
+            self.known_bounds[pair] = min(self.c0, bound)
         self.commutes, self.least_gain = Commutes(task.states), 1.0
 
     def reset(self, state: int) -> None:

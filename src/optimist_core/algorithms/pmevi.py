@@ -20,6 +20,20 @@ BOUND = re.compile(
 EMPTY_BELOW = -1e-9
 """Bounds contradict each other if they add up to less than this around a cycle of states."""
 
+Bounds = dict[tuple[int, int], float]
+"""For some pairs of states (s, x), a bound on h(s) − h(x)."""
+
+
+def _implied(bounds: Bounds) -> Floats:
+    """The tightest bounds among the states that are named, which may be few of many."""
+    named = sorted({state for pair in bounds for state in pair})
+    implied = np.full((len(named), len(named)), np.inf)
+    for (first, second), bound in bounds.items():
+        implied[named.index(first), named.index(second)] = bound
+    for via in range(len(named)):
+        implied = np.minimum(implied, implied[:, [via]] + implied[via])
+    return implied
+
 
 class PMEVI(Episodic):
     """Extended value iteration, projected on a confidence region for the bias and mitigated."""
@@ -68,24 +82,22 @@ class PMEVI(Episodic):
         self.prior_bounds(task.states, task.reward_range, task.horizon)  # to refuse it early
         return super().inform(task, mdp)
 
-    def prior_bounds(self, states: int, reward_range: tuple[float, float], horizon: int) -> Floats:
-        """The prior's bound on each h(s) − h(x), for rewards on the scale [0, 1], or else ∞."""
-        bounds, (low, high) = np.full((states, states), np.inf), reward_range
+    def prior_bounds(self, states: int, reward_range: tuple[float, float], horizon: int) -> Bounds:
+        """The prior, for rewards on the scale [0, 1]. InputError if no bias can meet it."""
+        bounds: Bounds = {}
+        unit = reward_range[1] - reward_range[0]
         for first, second, bound in BOUND.findall(self.prior):
             pair = int(first), int(second)
             if max(pair) >= states:
                 raise InputError(f"prior should name states below {states}, got h{max(pair)}")
-            bounds[pair] = min(bounds[pair], float(bound) / (high - low))
-        named = np.flatnonzero(np.isfinite(bounds).any(axis=0) | np.isfinite(bounds).any(axis=1))
-        implied = bounds[np.ix_(named, named)]
-        for via in range(len(named)):
-            implied = np.minimum(implied, implied[:, [via]] + implied[via])
+            bounds[pair] = min(bounds.get(pair, np.inf), float(bound) / unit)
+        implied = _implied(bounds)
         if (implied.diagonal() < EMPTY_BELOW).any():
             raise InputError(f"the bounds of the prior {self.prior} contradict each other")
         if (needed := -implied.min(initial=0)) > horizon**0.2:
             raise InputError(
-                f"the prior needs a bias span of {needed * (high - low):.6g}, but at this horizon "
-                f"pmevi allows at most {horizon**0.2 * (high - low):.6g}"
+                f"the prior needs a bias span of {needed * unit:.6g}, but at this horizon "
+                f"pmevi allows at most {horizon**0.2 * unit:.6g}"
             )
         return bounds
 
@@ -100,6 +112,6 @@ class PMEVI(Episodic):
                 f"the optimal bias span {facts.solution.bias_span:.6g} is above T^(1/5) times the "
                 "reward range, so no regret guarantee applies"
             )
-        if (bias[:, np.newaxis] - bias > bounds + 1e-9).any():
+        if any(bias[s] - bias[x] > bound + 1e-9 for (s, x), bound in bounds.items()):
             found.append("the optimal bias breaks the prior, so no regret guarantee applies")
         return found
