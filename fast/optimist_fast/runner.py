@@ -8,6 +8,7 @@ import numba
 
 from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
+from optimist_fast.leaping import bandits as leaping_bandits
 from optimist_fast.simulation import bandit_runs, episodic_runs, stepwise_runs
 
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -22,7 +23,9 @@ def run_factory(job: Job) -> RunFactory:
     """Prepare what all runs of a job share."""
     if job.algorithm.stepwise:
         return stepwise_runs.RunFactory(job)
-    return episodic_runs.RunFactory(job) if job.algorithm.episodic else bandit_runs.RunFactory(job)
+    if job.algorithm.episodic:
+        return episodic_runs.RunFactory(job)
+    return leaping_bandits.RunFactory(job) if job.leaps else bandit_runs.RunFactory(job)
 
 
 def run_all(job: Job, indices: Sequence[int], jobs: int | None, progress: Progress) -> list[Record]:

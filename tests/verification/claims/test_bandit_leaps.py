@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import optimist
 from optimist_core.algorithms.bandits import UCB1
 from optimist_fast.leaping import bandits
 from optimist_reference.bandit_leaps import Leap
@@ -50,3 +51,11 @@ def test_ignoring_the_order_of_rewards_is_caught(in_python, monkeypatch):
     monkeypatch.setattr(bandits, "_reward_and_dip", lambda *block: (sound(*block)[0], 0.0))
     with pytest.raises(Refuted):
         check(bandit_leaps.fast_sampler)
+
+
+def test_the_leap_engine_plays_ucb1_for_a_trillion_steps():
+    """The worse arm is pulled until its bonus √(2·log T/n) is about the gap."""
+    mdp = optimist.bandit(means=(0.25, 0.75), law="fixed")
+    visits = optimist.run("ucb1", mdp, horizon=10**12, runs=1, engine="leap").visits.ravel()
+    assert visits.sum() == 10**12
+    assert visits[0] == pytest.approx(2 * np.log(1e12) / 0.5**2, abs=1)
