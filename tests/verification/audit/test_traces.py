@@ -57,6 +57,11 @@ def test_no_learner_here_is_accused(algorithm, play):
         assert report.verdict == ("inconclusive" if cut_off else "consistent"), report
 
 
+def test_no_trace_is_judged_by_a_form_that_does_not_cover(play):
+    report = audit.trace(play("ucrl3:form=authors"), "ucrl3:form=authors", 6, 2)
+    assert (report.verdict, report.findings) == ("inconclusive", [])
+
+
 def test_a_span_bound_that_does_not_bind_allows_a_verdict(play):
     assert audit.trace(bare(play("scal:span=50")), "scal:span=50", 6, 2).verdict == "consistent"
     assert audit.trace(play("ucrl2:radii=laplace"), "scal:span=50", 6, 2).verdict == "faulty"

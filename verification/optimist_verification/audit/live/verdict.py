@@ -83,7 +83,7 @@ def _play(
 def _judge(form: Form, mdp: MDP, trace: Trace, shown: ByStep, explain: bool) -> Run:
     report, algorithm = audit_trace(form, trace, explain), form.algorithm
     names = {name for tables in shown.values() for name in tables}
-    if not names or not algorithm.maximises_gain:
+    if not (names and algorithm.maximises_gain and algorithm.covers):
         return Run(report, set(), False)
     history, faults = History(trace), []
     for one in published_forms(form):

@@ -13,6 +13,10 @@ from optimist_verification.audit.traces.forms import Form
 from optimist_verification.audit.traces.search import Progress
 from optimist_verification.audit.traces.steps import Trace
 
+NOT_COVERING = (
+    "{0} only reproduces published runs, and its sets do not cover, so no trace is judged by it. "
+    "Audit the trace as {0.name}, which accepts what the paper prints"
+)
 NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
 OWN_OPERATOR = (
     "{} plans with an operator of its own, and the audit knows only extended value iteration and "
@@ -36,6 +40,8 @@ def audit_trace(
             return earlier
         message = f"step {step + 1:,} plays {trace.name(trace.pair[step])}"
         return Report(str(algorithm), [Finding("unavailable action", message, step + 1)])
+    if not algorithm.covers:
+        return Report(str(algorithm), would_settle=[NOT_COVERING.format(algorithm)])
     if algorithm.maximises_gain:
         report = audit_episodic(form, trace, explain, progress)
     elif algorithm.bandit and algorithm.deterministic:
