@@ -15,6 +15,7 @@ import numpy as np
 from optimist_core.arrays import Floats, Integers
 from optimist_core.job import Job
 from optimist_fast.arrays import Indices
+from optimist_fast.episodic import EpisodicLearner
 from optimist_fast.planners import noss
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_reference import runner
@@ -49,17 +50,14 @@ class Log:
 
 def log_run(job: Job, index: int = 0) -> Log:
     run = RunFactory(job).start(index, traced=True)
-    learner, planner = run.learner, run.learner.planner
-    episodes = {
-        time: Episode(
-            models_of(learner),
-            plan_of(learner),
-            noise_bound(learner.plan.values),
-            planner.extras.astype(np.int64) if isinstance(planner, noss.Noss) else None,
-        )
-        for time in run.episodes()
-    }
+    episodes = {time: episode_of(run.learner) for time in run.episodes()}
     return Log(job, index, episodes, run.trace.astype(np.int64))
+
+
+def episode_of(learner: EpisodicLearner) -> Episode:
+    planner, noise = learner.planner, noise_bound(learner.plan.values)
+    extras = planner.extras.astype(np.int64) if isinstance(planner, noss.Noss) else None
+    return Episode(models_of(learner), plan_of(learner), noise, extras)
 
 
 def stated_run(job: Job, index: int, learner: runner.Agent | None = None) -> runner.Run:
@@ -76,14 +74,11 @@ def _stated_learner(job: Job, index: int) -> Any:
 def replay(log: Log) -> None:
     job, unclaimed = log.job, dict(log.episodes)
     learner = _stated_learner(job, log.index)
-    evidence = evidence_for(job.algorithm)
 
     def adopt_logged_plan(problem: Problem[Any]) -> Plan:
         require(learner.time in unclaimed, f"an episode should start at time {learner.time}")
         episode = unclaimed.pop(learner.time)
-        precision, tie = evidence.precision(learner.time), evidence.tie_tolerance(learner.time)
-        stated = replace(problem, precision=precision, tie_tolerance=tie, time=learner.time)
-        _check_episode(stated, episode, *evidence.operators(job.task, stated))
+        check_plan(job, problem, episode, learner.time)
         return episode.plan
 
     learner.solve = adopt_logged_plan
@@ -99,6 +94,14 @@ def steps_of(job: Job, outcomes: Integers | Indices) -> Floats:
     table = job.mdp.outcomes
     columns = (*np.divmod(table.pair, job.mdp.actions), table.reward, table.next_state)
     return np.column_stack(columns).astype(np.float64)[outcomes]
+
+
+def check_plan(job: Job, problem: Problem[Any], episode: Episode, time: int) -> None:
+    """Against the reference's `problem`, for an episode that starts at `time`."""
+    evidence = evidence_for(job.algorithm)
+    precision, tie = evidence.precision(time), evidence.tie_tolerance(time)
+    stated = replace(problem, precision=precision, tie_tolerance=tie, time=time)
+    _check_episode(stated, episode, *evidence.operators(job.task, stated))
 
 
 def _check_episode(

@@ -15,6 +15,7 @@ from optimist.cases import Batch, Case
 from optimist.custom.loading import AlgorithmLike
 from optimist.experiments import tuning
 from optimist.experiments.engines import play_here, require_memory_for
+from optimist.experiments.engines.leap import leap_advice
 from optimist.experiments.plan import EnvironmentLike, Ranges, Several, plan
 from optimist.experiments.tuning import Metric
 from optimist.names import sweep
@@ -164,6 +165,8 @@ def _gather(
 
             folder = OpenFolder(Path(out), gathered, plan, play)
         wanted = {case: left for case, whole in gathered.items() if (left := whole.missing())}
+        if advice := leap_advice(wanted):
+            logging.getLogger(__name__).warning("%s", advice)
         for case, batch in stack.enter_context(contextlib.closing(play(wanted))):
             if folder is not None:
                 folder.save(case, batch)

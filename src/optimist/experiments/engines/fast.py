@@ -11,6 +11,7 @@ from optimist_core.errors import PlanningError
 from optimist_core.job import Job, Progress, Record
 from optimist_fast import runner
 from optimist_fast.arrays import Indices
+from optimist_fast.leaping import pace
 from optimist_fast.simulation import episodic_runs
 
 THREAD_PER_OUTCOME, THREAD_PER_PAIR, THREAD_PER_STATE = 70, 120, 2200
@@ -39,6 +40,7 @@ def bytes_per_thread(job: Job) -> int:
         + THREAD_PER_PAIR * pairs
         + THREAD_PER_STATE * columns
         + 8 * pairs * mdp.states * algorithm.draws_models
+        + (pace.bytes_needed(mdp, columns // mdp.states) if job.leaps else 0)
         + 56 * mdp.states**2 * algorithm.needs_order  # seven numbers for each two states
     )
 

@@ -36,7 +36,12 @@ def threads(settings: Settings) -> int:
 def bytes_per_thread(job: Job) -> int:
     """The simulator's tables. What the learner holds is unknown."""
     columns = job.mdp.available.size if runs_without_python(job) else job.mdp.states
-    return BYTES_PER_OUTCOME * len(job.mdp.outcomes.pair) + BYTES_PER_COLUMN * columns
+    tables = BYTES_PER_OUTCOME * len(job.mdp.outcomes.pair) + BYTES_PER_COLUMN * columns
+    if not job.leaps:
+        return tables
+    from optimist_fast.leaping.pace import bytes_needed
+
+    return tables + bytes_needed(job.mdp, job.mdp.actions)
 
 
 def trace_rows(job: Job) -> Iterator[str]:

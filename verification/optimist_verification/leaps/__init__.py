@@ -1,0 +1,1 @@
+"""What the claims about leaping need: episodes, their exact laws, and ways to sample them."""
