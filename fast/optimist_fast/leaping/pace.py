@@ -24,7 +24,7 @@ from optimist_fast.simulation.simulator import LAST_STEP, STEPS, SimulatorState
 
 CREDIT, PRICE, PATIENCE = 0, 1, 2
 
-STEPS_PER_CREDIT = 20
+STEPS_PER_CREDIT = 32
 PATHS_PER_LEAP = 4
 MOST_PASSAGES = 2**19
 """A chain that needs more, beyond four for each of its steps, is stepped."""

@@ -63,17 +63,21 @@ def test_redrawing_in_the_reference_is_found(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "wrong"),
+    ("name", "wrong", "chain"),
     [
-        ("beta_binomial", lambda n, a, b, rng: samplers.binomial(n, a, b, rng)),
-        ("hypergeometric", lambda marked, total, taken, rng: min(marked, taken)),
-        ("negative_binomial", lambda n, odds, rng: samplers.poisson(n * odds, rng)),
+        ("beta_binomial", lambda n, a, b, rng: samplers.binomial(n, a, b, rng), NESTED),
+        (
+            "hypergeometric",
+            lambda marked, total, taken, rng: min(marked, taken),
+            "loops of two kinds",
+        ),
+        ("negative_binomial", lambda n, odds, rng: samplers.poisson(n * odds, rng), "single stays"),
     ],
 )
-def test_a_wrong_law_within_a_path_is_found(monkeypatch, name, wrong):
+def test_a_wrong_law_within_a_path_is_found(monkeypatch, name, wrong, chain):
     monkeypatch.setattr(paths, name, wrong)
     with pytest.raises(Refuted, match="do not fit"):
-        check("single stays" if name == "negative_binomial" else NESTED)
+        check(chain)
 
 
 def test_a_lost_last_step_is_found(monkeypatch):

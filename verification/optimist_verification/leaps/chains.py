@@ -40,7 +40,8 @@ def tiny_settings(longest: int) -> dict[str, Setting]:
     well = [[0.5, 0.4, 0.1], [0.7, 0, 0.3], [1e-4, 0, 1 - 1e-4]]
     wells = [[0.1, 0.5, 0.4], [0.05, 0.9, 0.05], [0.02, 0.06, 0.92]]
     two_actions = [[[0.5, 0.5], [0.1, 0.9]], [[0.7, 0.3], [1, 0]]]
-    nested = [[0, 1, 0], [0.02, 0.38, 0.6], [0, 0.3, 0.7]]
+    nested = [[0, 1, 0], [0.02, 0, 0.98], [0, 0.3, 0.7]]
+    branching = [[0, 1, 0], [0.02, 0.38, 0.6], [0, 0.3, 0.7]]
     coins = [[0.6, 0.4], [0.25, 0.75]]
     return {
         "a mixing chain": setting(mixing, [3, 2, 2], longest),
@@ -52,7 +53,8 @@ def tiny_settings(longest: int) -> dict[str, Setting]:
         "a budget of 0 at the start": setting(mixing, [0, 3, 3], longest),
         "budgets of 1": setting(mixing, [1, 1, 1], longest),
         "many loops": setting([[0.8, 0.2], [0.6, 0.4]], [24, 6], longest),
-        "stays within a long loop": setting(nested, [2, 9, 14], longest),
+        "stays within a long loop": setting(nested, [2, 7, 14], longest),
+        "loops of two kinds": setting(branching, [2, 9, 14], longest),
         "single stays": setting([[0, 1], [0.2, 0.8]], [2, 12], longest),
         "a longest length": setting(mixing, [9, 9, 9], 5),
         "a shared budget": setting(mixing, [3, 3, 3], longest, leader=[0, 1, 1]),
