@@ -177,7 +177,7 @@ def kl_ucrl_variance_rate(mdp: Model, horizon: Horizons, delta: Delta = 0.05) ->
     if not is_ergodic(mdp):
         raise NotCovered("the model should be ergodic, but some policy never reaches some state")
     bias, moves = analysis.solve(mdp).bias / _unit(mdp), mdp.transitions.tocoo()
-    deviation = bias[moves.col] - (mdp.transitions @ bias)[moves.row]
+    deviation = bias[moves.col] - np.asarray(mdp.transitions @ bias)[moves.row]
     variance = np.bincount(moves.row, moves.data * deviation**2)[np.unique(moves.row)]
     factor = diameter + math.sqrt(mdp.states * np.maximum(variance, 1).sum())
     root = np.sqrt(horizon * np.log(_log(horizon) / delta))

@@ -31,7 +31,7 @@ class _DocstringWithOptions:
 
 
 class Documented(ModelMetaclass):
-    __doc__ = _DocstringWithOptions()  # type: ignore[assignment]
+    __doc__ = _DocstringWithOptions()
 
     def __dir__(cls) -> list[str]:
         """Without pydantic's machinery, or the hooks that our base classes have for the engines."""

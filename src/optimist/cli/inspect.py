@@ -31,7 +31,8 @@ def inspect(out: str | None, terms: bool, quiet: bool, **options: Any) -> None:
     if terms:
         from optimist.inspection.decomposition import regret_terms
 
-        totals = regret_terms(**options | {"horizon": options["horizon"] or 10**6}).sum()
+        options["horizon"] = options["horizon"] or 10**6
+        totals = regret_terms(**options).sum()
         totals["regret"] = totals.sum()
         click.echo(totals.to_string(float_format="{:,.2f}".format))
         return

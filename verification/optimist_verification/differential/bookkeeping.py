@@ -71,7 +71,8 @@ def require_stated_episodes(job: Job, trace: Indices | Integers, starts: Sequenc
         plays = np.bincount(spender, counts, account.size).astype(np.int64)
         episode = f"{job.algorithm}: the episode that starts at step {start:,}"
         if evidence.option("episodes") == "sum":
-            weights = [1 / max(1, Fraction(evidence.option("growth")) * n) for n in before.tolist()]
+            growth = Fraction(evidence.option("growth"))
+            weights = [1 / max(Fraction(1), growth * int(n)) for n in before]
             total = sum(Fraction(w) * n for w, n in zip(weights, plays.tolist(), strict=True))
             last = Fraction(weights[spender[trace[end - 2]]])
             require(total - last < 1, f"{episode} goes on after its sum has reached 1")

@@ -84,7 +84,7 @@ class Evidence(Generic[Kind]):
         rule, growth = self.option("episodes"), self.option("growth")
         before = np.asarray(visits, np.int64)
         if rule == "doubling":
-            return np.maximum(1, (growth * before).astype(np.int64))
+            return np.asarray(np.maximum(1, growth * before), np.int64)
         if rule == "sum" or time is None:
             raise InputError(f"this check needs episodes=doubling, got episodes={rule}")
         at_least_one = np.maximum(1, before)
