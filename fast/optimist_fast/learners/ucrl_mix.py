@@ -12,7 +12,7 @@ from optimist_fast.episodic import EpisodicLearner, assemble
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import Evi
 from optimist_fast.sets.kl import KLBalls, set_kl_ball, whole_kl_balls
-from optimist_fast.sets.plausible import fit_pair, reward_interval
+from optimist_fast.sets.plausible import fit_pair, from_zero, reward_interval
 from optimist_fast.statistics import Layout, Statistics
 
 STAKES = np.ldexp(0.8, -np.arange(24))
@@ -69,6 +69,5 @@ def _least_gap(gap: float, variance: float, n: float, log_inverse: float) -> flo
 
 
 @implements(reward_interval, Mixture)
-def _from_zero(mixture: Mixture, mean: float, radius: float) -> tuple[float, float]:
-    half = 0.5 * min(1.0, mean + radius)
-    return half, half
+def _reward_interval(mixture: Mixture, mean: float, radius: float) -> tuple[float, float]:
+    return from_zero(mean + radius)

@@ -51,6 +51,13 @@ def reward_interval(variant: Any, mean: float, radius: float) -> tuple[float, fl
     return mean, radius
 
 
+@inlined
+def from_zero(bound: float) -> tuple[float, float]:
+    """The centre and radius of [0, min(1, bound)], for a reward set with no lower end."""
+    half = 0.5 * min(1.0, bound)
+    return half, half
+
+
 @generic
 def inner_maximum(transitions: Any, statistics: Statistics, ranking: Ranking, pair: int) -> float:
     """max q·values over the pair's set."""

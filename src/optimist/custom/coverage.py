@@ -1,4 +1,4 @@
-"""Whether an algorithm's confidence sets hold the true model as often as they promise."""
+"""Whether an algorithm's confidence sets keep their promise with probability 1 − δ."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -15,6 +15,11 @@ from optimist_core.mdp import MDP
 MAX_WORK = 10**8
 """Of horizon × states² × actions: every set is tested after every step."""
 
+BREACHES = {
+    "model": "the true model left the sets",
+    "optimism": "a plan lost optimism or its span bound",
+}
+
 Verdict = Literal["covers", "fails", "inconclusive"]
 
 
@@ -24,7 +29,7 @@ class Coverage:
 
     verdict: Verdict
     misses: tuple[int, ...]
-    """For each model, the runs in which some set ever excluded the truth."""
+    """For each model, the runs in which the promise was ever broken."""
     runs: int
     horizon: int
     delta: float
@@ -36,12 +41,14 @@ class Coverage:
     """What the learner was told on each model."""
     tested: str = "rewards and transitions, after every step"
     """Which sets were looked at, and when."""
+    promise: str = "model"
+    """That the sets hold the true "model", or only "optimism" and a bounded span in each plan."""
 
     def __str__(self) -> str:
         low, high = self.failure_rate
         told = ", ".join(map(shown, dict.fromkeys(self.reward_ranges)))
         return (
-            f"{self.verdict}: the true model left the sets in {', '.join(map(str, self.misses))} "
+            f"{self.verdict}: {BREACHES[self.promise]} in {', '.join(map(str, self.misses))} "
             f"of {self.runs:,} runs of {self.horizon:,} steps (one count per model). The worst "
             f"failure rate lies in [{low:.3g}, {high:.3g}] (Clopper-Pearson, {1 - self.risk:.1%} "
             f"for each end and model), against delta = {self.delta:g}. Tested: {self.tested}. "
@@ -59,9 +66,10 @@ def check_coverage(
     *,
     reward_range: ArrayLike | None = None,
 ) -> Coverage:
-    """Count the runs in which the sets ever miss, by default on the models of `optimist verify`."""
+    """Count the runs that break the promise, by default on the models of `optimist verify`."""
     from optimist.custom.shown_sets import ShownSets
     from optimist_verification.coverage.binomial import clopper_pearson
+    from optimist_verification.coverage.optimism import count_broken_promises
     from optimist_verification.coverage.sampled import RISK, count_misses, coverage_models
     from optimist_verification.subjects import unscored_job
 
@@ -77,10 +85,13 @@ def check_coverage(
         jobs.append(unscored_job(chosen, model, asked.horizon, asked.seed, asked.delta))
         try_out(jobs[-1], "fast")
     own = ShownSets()
-    count = own.count_misses if chosen.plain_python else count_misses
+    built_in = count_misses if chosen.promise == "model" else count_broken_promises
+    count = own.count_misses if chosen.plain_python else built_in
     misses = tuple(count(job, asked.runs) for job in jobs)
     low, high = clopper_pearson(max(misses), asked.runs, RISK)
     delta, told = asked.delta, tuple(job.mdp.reward_range for job in jobs)
     verdict: Verdict = "covers" if high <= delta else "fails" if low > delta else "inconclusive"
     found = Coverage(verdict, misses, asked.runs, asked.horizon, delta, (low, high), RISK, told)
+    if chosen.promise == "optimism":
+        return replace(found, tested="the gain and the span of every plan", promise=chosen.promise)
     return replace(found, tested=own.tested) if chosen.plain_python else found

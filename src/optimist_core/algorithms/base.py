@@ -62,6 +62,9 @@ class Algorithm(Options):
     """It reads the order of the steps within an episode, so their counts are not enough."""
     has_sets: ClassVar[bool] = False
     """It has confidence sets for rewards and transitions, and no bonus in their place."""
+    promise: ClassVar[Literal["model", "optimism"]] = "model"
+    """What its sets ensure with probability 1 − δ: that they hold the true model, or only that
+    every plan is optimistic and has values whose span the diameter bounds."""
     continuous: ClassVar[bool] = False
     """It needs a model whose state is a real number."""
     pools_samples: ClassVar[bool] = False

@@ -1,4 +1,4 @@
-"""The sets hold with probability 1 − δ: sampled on runs, summed over paths, and bounded."""
+"""Each promise holds with probability 1 − δ: sampled on runs, summed over paths, and bounded."""
 
 from itertools import product
 
@@ -15,8 +15,9 @@ from optimist_verification.certificates import certify_snapshot
 from optimist_verification.claim import Effort, Refuted, claim, require
 from optimist_verification.coverage.binomial import clopper_pearson
 from optimist_verification.coverage.exact import Probe, bandit_miss, bandit_task, share_used
+from optimist_verification.coverage.optimism import count_broken_promises
 from optimist_verification.coverage.sampled import RISK, Adjustment, count_misses, coverage_models
-from optimist_verification.coverage.union_bounds import Part, colours
+from optimist_verification.coverage.union_bounds import Part
 from optimist_verification.differential.strategies import Snapshot
 from optimist_verification.learners import evidence_for
 from optimist_verification.subjects import optimistic_variants, unscored_job, variants_of
@@ -43,11 +44,14 @@ def failure_bound(
     bounds = []
     for mdp in coverage_models():
         job = unscored_job(algorithm, mdp, horizon, effort.seed, delta)
-        misses = count_misses(job, runs, adjust)
+        if algorithm.promise == "model":
+            misses, fault = count_misses(job, runs, adjust), "lost the true model"
+        else:
+            misses, fault = count_broken_promises(job, runs), "lost optimism or its span bound"
         bounds.append(clopper_pearson(misses, runs, RISK)[1])
         require(
             bounds[-1] <= delta,
-            f"{algorithm} lost the true model in {misses} of {runs} runs: the failure rate "
+            f"{algorithm} {fault} in {misses} of {runs} runs: the failure rate "
             f"may be {bounds[-1]:.3f}, above delta = {delta}",
         )
     return max(bounds)
@@ -57,8 +61,9 @@ def _sample_size(effort: Effort) -> tuple[int, int]:
     return effort.size(1000, 3000), effort.size(500, 5000)
 
 
-def _covers(delta: float, effort: Effort) -> str:
-    variants, (runs, horizon) = optimistic_variants(), _sample_size(effort)
+def _keeps(promise: str, delta: float, effort: Effort) -> str:
+    variants = [variant for variant in optimistic_variants() if variant.promise == promise]
+    runs, horizon = _sample_size(effort)
     bound = max(failure_bound(algorithm, delta, effort) for algorithm in variants)
     return (
         f"{len(variants)} variants x {len(coverage_models())} models x {runs} runs of {horizon} "
@@ -68,12 +73,19 @@ def _covers(delta: float, effort: Effort) -> str:
 
 @claim("The true model is in the sets at every step, delta = 0.05", "sampled")
 def covers_at_5_percent(effort: Effort) -> str:
-    return _covers(0.05, effort)
+    return _keeps("model", 0.05, effort)
 
 
 @claim("The true model is in the sets at every step, delta = 0.5", "sampled")
 def covers_at_one_half(effort: Effort) -> str:
-    return _covers(0.5, effort)
+    return _keeps("model", 0.5, effort)
+
+
+@claim(
+    "Learners that promise only optimism keep it, and their span bound, in every plan", "sampled"
+)
+def keeps_optimism(effort: Effort) -> str:
+    return _keeps("optimism", 0.05, effort)
 
 
 @claim("The coverage check rejects sets that are too narrow", "sampled")
@@ -144,7 +156,7 @@ def union_bound(algorithm: Algorithm, mdp: MDP, delta: float, horizon: int) -> f
         task = bandit_task(mdp.available.size, delta, horizon)
         return task.actions * (evidence.arm_cost(task) or np.inf)
     task = unscored_job(algorithm, mdp, horizon, 0, delta).task
-    return float(colours(task) * sum(evidence.cost(task)))
+    return float(evidence.total_cost(task))
 
 
 def require_stated_sets(delta: float) -> None:

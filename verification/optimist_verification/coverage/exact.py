@@ -1,6 +1,7 @@
 """The probability that a set of the fast twin ever excludes the truth, over all sample paths.
 
 A set that grows with time is taken at its narrowest: at the first step that its samples allow.
+For a learner that promises only optimism, a set of laws misses if none has as high a mean reward.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +18,8 @@ from optimist_fast.bandits.leaders import index, level
 from optimist_fast.compiling import entry
 from optimist_fast.episodic import renew
 from optimist_fast.learners import make_rule
-from optimist_fast.sets.plausible import PlausibleModels
+from optimist_fast.sets.plausible import PlausibleModels, inner_maximum
+from optimist_fast.sets.ranking import Ranking, rank_states
 from optimist_fast.simulation.episodic_runs import RunFactory
 from optimist_fast.statistics import Statistics, observe
 from optimist_verification.claim import Effort, require
@@ -38,7 +40,7 @@ class Probe:
         self.rewards, self.samples = np.linspace(0, 1, outcomes), samples
         mdp = MDP(np.full((outcomes, 1, outcomes), 1 / outcomes), self.rewards[:, np.newaxis])
         job = unscored_job(algorithm, mdp, samples + 1, 0, delta)
-        self.evidence = evidence_for(algorithm)
+        self.evidence, self.promise = evidence_for(algorithm), algorithm.promise
         self.task, self.learner = job.task, RunFactory(job).start(0).learner
         self.rng = job.learner_stream(0)
 
@@ -47,7 +49,9 @@ class Probe:
         held, models = np.zeros(len(counts), bool), self.learner.models
         masses = getattr(models.transitions, "centre", models.limits.low)
         truth = law, self.rewards, float(law @ self.rewards), part == "reward"
-        _judge(models, self.learner.statistics, masses, *truth, counts.copy(), held, self.rng)
+        ranking = self.learner.plan.ranking if self.promise == "optimism" else None
+        statistics = self.learner.statistics
+        _judge(models, statistics, ranking, masses, *truth, counts.copy(), held, self.rng)
         return held
 
     def share(self, part: Part) -> float:
@@ -79,6 +83,7 @@ class Probe:
 def _judge(
     models: PlausibleModels,
     statistics: Statistics,
+    ranking: Ranking | None,
     masses: Floats,
     law: Floats,
     rewards: Floats,
@@ -100,6 +105,9 @@ def _judge(
         renew(models.variant, models, statistics, statistics.visits[0] + 1, rng)
         if of_reward:
             held[row] = abs(mean - models.reward_centre[0]) <= models.reward_radius[0]
+        elif ranking is not None:
+            rank_states(ranking, statistics, rewards, True)
+            held[row] = inner_maximum(models.transitions, statistics, ranking, 0) >= mean
         elif contains(models.transitions, statistics, law, 0):
             held[row] = True
 

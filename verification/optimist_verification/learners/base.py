@@ -6,7 +6,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 from numpy.typing import ArrayLike
 
 from optimist_core.algorithms import ALGORITHMS
@@ -19,7 +19,7 @@ from optimist_reference.planners.evi import Operator, Problem
 from optimist_reference.planners.scopt import truncate
 from optimist_verification import manual
 from optimist_verification.claim import Refuted
-from optimist_verification.coverage.union_bounds import Cost, Part
+from optimist_verification.coverage.union_bounds import Cost, Part, colours
 
 if TYPE_CHECKING:
     from optimist_verification.certificates.shapes import Definition
@@ -121,6 +121,10 @@ class Evidence(Generic[Kind]):
     def cost(self, task: Task) -> Cost:
         """Bounds on the probability that one pair's sets ever miss."""
         raise Refuted(f"no union bound is stated for {self.algorithm}")
+
+    def total_cost(self, task: Task) -> arb:
+        """A bound on the probability that it ever breaks its promise."""
+        return colours(task) * sum(self.cost(task))
 
     def sets_to_cover(self) -> list[tuple[Kind, Part]]:
         """The sets whose exact probability of a miss is compared with their cost."""
