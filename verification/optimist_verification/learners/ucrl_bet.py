@@ -14,7 +14,7 @@ from optimist_verification.learners.base import Evidence
 
 
 class UCRLBetEvidence(Evidence[UCRLBet]):
-    pinned: ClassVar = {"ucrl-bet": ((0, 0, ""), (0, 0, ""))}
+    pinned: ClassVar = {"ucrl-bet": ((43119.315, 102, 'fe425f1a3a09'), (77495.0, 188, '13048fcff9dc'))}
     tuning: ClassVar = Evidence.tuning | {"growth": 0.25}
 
     def definition(self, task: Task) -> Definition:
