@@ -34,6 +34,21 @@ def ucrl2_regret(
     return np.where(t > 1, 34 * diameter * states * np.sqrt(actions * t * np.log(t / delta)), 1.0)
 
 
+def ucrl_bet_regret(
+    states: int, pairs: int, successors: int, diameter: float, times: ArrayLike, delta: float
+) -> Floats:
+    """Theorem 2 of docs/ucrl-bet.md, for all T at once with probability at least 1 − 2δ.
+
+    `successors` is ΣK, the number of transitions that have a positive probability.
+    """
+    t = np.asarray(times, dtype=np.float64)
+    level = np.log(18 * pairs * states * t * (t + 1) / delta)
+    radii = (8 * diameter + 11) * np.sqrt(pairs * t * level)
+    laws = 3 * diameter * np.sqrt(successors * t)
+    episodes = diameter * pairs * (4 + 17 * np.log(t))
+    return np.asarray(radii + laws + episodes)
+
+
 def ucrl2_steps(states: int, actions: int, diameter: float, epsilon: float, delta: float) -> float:
     """4·34²·D²S²A/ε² · log(34·DSA/(δε)): from here on `ucrl2_regret` is at most εT, if ε ≤ 1."""
     scale = 34 * diameter * states / epsilon

@@ -91,6 +91,8 @@ def proven(algorithm: Any, mdp: Model, horizon: Horizons, delta: Delta = 0.05) -
                 return ucb1(mdp, horizon)
             case "ucrl2":
                 return ucrl2(mdp, horizon, delta)
+            case "ucrl-bet":
+                return ucrl_bet(mdp, horizon, delta)
     return None
 
 
@@ -116,6 +118,18 @@ def ucrl2(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
     mdp = make_finite(mdp)
     values = formulas.ucrl2_regret(mdp.states, mdp.actions, _diameter(mdp), horizon, delta)
     return Bound("UCRL2", "upper", "regret", _unit(mdp) * values, delta)
+
+
+@checked
+def ucrl_bet(mdp: Model, horizon: Horizons, delta: Delta = 0.05) -> Bound:
+    """Of order D·√(T·ΣK), for the learner that is given `delta`. It may fail with twice that."""
+    mdp = make_finite(mdp)
+    if delta >= 0.5:
+        raise NotCovered(f"delta should be below 0.5, as the bound may fail with 2δ, got {delta:g}")
+    diameter = _diameter(mdp) if mdp.states > 1 else 0
+    sizes = mdp.states, int(mdp.available.sum()), mdp.transitions.nnz
+    values = formulas.ucrl_bet_regret(*sizes, diameter, horizon, delta)
+    return Bound("UCRL-bet", "upper", "regret", _unit(mdp) * values, 2 * delta)
 
 
 @checked

@@ -37,7 +37,7 @@ def promise_on(mdp: MDP) -> Promise:
     if not is_communicating(mdp):
         raise InputError("optimism is promised only where every state can reach every other")
     low, high = mdp.reward_range
-    return Promise(float(solve(mdp).gain - low) / (high - low), float(diameters(mdp).overall))
+    return Promise(float(solve(mdp).gain[0] - low) / (high - low), float(diameters(mdp).overall))
 
 
 def count_broken_promises(job: Job, runs: int) -> int:
