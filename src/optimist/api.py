@@ -56,6 +56,7 @@ from optimist_core.algorithms.ucrl import UCRL2 as UCRL2
 from optimist_core.algorithms.ucrl import UCRL2B as UCRL2B
 from optimist_core.algorithms.ucrl import UCRL3 as UCRL3
 from optimist_core.algorithms.ucrl import UCRLMix as UCRLMix
+from optimist_core.algorithms.ucrl_bet import UCRLBet as UCRLBet
 from optimist_core.colouring import Colouring as Colouring
 from optimist_core.continuous import ContinuousMDP as ContinuousMDP
 from optimist_core.environments import garnet as garnet
