@@ -44,9 +44,7 @@ def _terms(case: Case, episode: "Episode") -> dict[str, float]:
     """Each expression has an entry for each outcome that came, and is weighted by its count."""
     mdp, plan, assumed = case.job.mdp, episode.beliefs.plan, episode.beliefs.rewards
     if plan is None or assumed is None:
-        raise InputError(
-            f"the terms need values, so {case.label} should call optimist.evi"
-        )
+        raise InputError(f"the terms need values, so {case.label} should call optimist.evi")
     counts = episode.after - episode.before
     came = np.flatnonzero(counts)
     pair, following = mdp.outcomes.pair[came], mdp.outcomes.next_state[came]

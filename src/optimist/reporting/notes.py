@@ -59,7 +59,7 @@ def range_notes(results: Sequence[Result]) -> list[str]:
 def notes_on(result: Result, measure: Measure) -> list[str]:
     """Its caveats, and what its numbers show."""
     notes = list(result.caveats)
-    if _has_not_begun(result):
+    if has_not_begun(result):
         notes.append("it has not begun to learn, as its regret is still nearly the most possible")
     notes += skewness_notes(result, measure)
     if handovers := result.handovers.sum():
@@ -83,7 +83,7 @@ def skewness_notes(result: Result, measure: Measure) -> list[str]:
     ]
 
 
-def _has_not_begun(result: Result) -> bool:
+def has_not_begun(result: Result) -> bool:
     """Whether regret is nearly T·g*, with rewards counted from the least mean reward."""
     mdp, horizon = result.mdp, result.times[-1]
     worst_rate = result.optimal_gain - (0 if mdp is None else mdp.rewards[mdp.available].min())

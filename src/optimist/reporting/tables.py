@@ -54,10 +54,7 @@ def comparison_table(
         [
             *(row[name] for name in names),
             Numbers(f"{row['runs']:,} {'paired' if row['paired'] else 'unpaired'}"),
-            *(
-                _rounded(Estimate(row[f], row[f"{f}_low"], row[f"{f}_high"]), False)
-                for f in figures
-            ),
+            *(rounded(Estimate(row[f], row[f"{f}_low"], row[f"{f}_high"]), False) for f in figures),
             NONE if math.isnan(row["p_adjusted"]) else Numbers(f"{row['p_adjusted']:.2g}"),
             row["note"],
         ]
@@ -129,7 +126,7 @@ def _wide(cases: Cases, format: str, measure: Measure, maths: bool) -> str:
     for environment, group in groups.items():
         best, cells = among_the_best(group, measure), {}
         for result in group:
-            cell = _rounded(measure.estimate(result.final(measure.metric)), symmetric)
+            cell = rounded(measure.estimate(result.final(measure.metric)), symmetric)
             cells[result.label] = Bold(cell) if result in best else cell
         horizon = Numbers(f"{group[0].settings.horizon:,}")
         rows.append([environment, horizon, *(cells.get(label, NONE) for label in labels)])
@@ -190,7 +187,7 @@ def _figures(result: Result, measure: Measure) -> list[Numbers]:
     ]
 
 
-def _rounded(estimate: Estimate, symmetric: bool) -> Numbers:
+def rounded(estimate: Estimate, symmetric: bool) -> Numbers:
     """To the second digit of the interval's half-width."""
     half_width = (estimate.high - estimate.low) / 2
     if not 1e-12 * abs(estimate.centre) < half_width < math.inf:

@@ -36,6 +36,7 @@ class UCB(Bandit):
     """Bandits: upper confidence bounds that hold with probability 1 − δ."""
 
     name = "ucb"
+    guarantee = "machine-checked"
     sources = (TUTORIAL,)
 
 
@@ -43,6 +44,7 @@ class UCB1(Bandit):
     """Bandits: upper confidence bounds for logarithmic expected regret."""
 
     name = "ucb1"
+    guarantee = "published"
     sources = ("auer2002finite",)
 
 

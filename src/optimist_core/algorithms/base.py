@@ -17,6 +17,10 @@ from optimist_core.task import PlanningRules, Task
 TUNING = ("growth", "scale", "episodes")
 """The options that every episodic learner has, and that no stated guarantee lets vary."""
 
+Guarantee = Literal["machine-checked", "proved", "published", "rate"]
+"""A regret bound with its constant for exactly this form, proved in Coq, in the manual or in its
+source; or else a rate, which lacks a constant or is for a form that differs slightly."""
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -42,6 +46,8 @@ class Algorithm(Options):
     """What the command line calls it."""
     sources: ClassVar[tuple[str, ...]] = ()
     """Keys in optimist/citing/references.bib, with the algorithm's origin first, if it has one."""
+    guarantee: ClassVar[Guarantee | None] = None
+    """The strongest statement on its regret, with `guaranteed_options` and no caveat."""
     episodic: ClassVar[bool] = False
     """It plans a policy now and then, and keeps it for an episode."""
     bandit: ClassVar[bool] = False
@@ -83,6 +89,11 @@ class Algorithm(Options):
     def span_bound(self) -> float | None:
         """The bound on the bias span that it is given, in the model's reward units."""
         return None
+
+    @property
+    def guaranteed_options(self) -> bool:
+        """Whether `guarantee` is stated for the options chosen."""
+        return self.changed_options().keys() <= {"span"}
 
     @property
     def covers(self) -> bool:

@@ -15,6 +15,7 @@ class ColoredUCRL2(Optimistic):
     """UCRL2 that is told which pairs behave alike, and pools their samples."""
 
     name = "colored-ucrl2"
+    guarantee = "rate"
     sources = ("ortner2012regret",)
     pools_samples = True
     colouring: Literal["by-action", "coarsest"] | InstanceOf[Colouring] = "by-action"

@@ -10,6 +10,7 @@ class FOCUS(Episodic):
     """Discounted planning with a Bernstein bonus, and values clipped at a span H."""
 
     name = "focus"
+    guarantee = "rate"
     sources = ("zamir2026optimal",)
     optimistic = True
     known_rewards: bool = True

@@ -18,6 +18,7 @@ class IMEDRL(Stepwise):
     """Plays the action whose samples are least at odds with its being the best."""
 
     name = "imed-rl"
+    guarantee = "rate"
     sources = ("pesquerel2022imed",)
     tie_tolerance: ClassVar[float] = 1e-9
     """Potentials, and indices, that are this close to the best are tied."""

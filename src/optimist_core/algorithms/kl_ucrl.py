@@ -7,4 +7,5 @@ class KLUCRL(Optimistic):
     """KL balls, with radii that depend on the horizon."""
 
     name = "kl-ucrl"
+    guarantee = "rate"
     sources = ("filippi2010optimism",)

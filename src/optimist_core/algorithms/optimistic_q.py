@@ -12,6 +12,7 @@ class OptimisticQ(Stepwise):
     """Discounted Q-learning with a bonus, by default with the constants of its authors' code."""
 
     name = "optimistic-q"
+    guarantee = "rate"
     sources = ("wei2020model",)
 
     discount: Annotated[float, Field(ge=0.5, le=1 - 1e-9)] = 0.99

@@ -39,6 +39,7 @@ class PMEVI(Episodic):
     """Extended value iteration, projected on a confidence region for the bias and mitigated."""
 
     name = "pmevi"
+    guarantee = "rate"
     sources = ("boone2024optimal",)
     optimistic = True
     has_sets = True

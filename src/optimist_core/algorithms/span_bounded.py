@@ -47,6 +47,7 @@ class SCAL(SpanBounded):
     """Bernstein intervals, and planning under a bound on the bias span."""
 
     name = "scal"
+    guarantee = "rate"
     sources = ("fruit2018efficient",)
 
 
@@ -54,6 +55,7 @@ class SCALPlus(SpanBounded):
     """An exploration bonus, and planning under a bound on the bias span."""
 
     name = "scal-plus"
+    guarantee = "rate"
     sources = ("qian2019exploration",)
     has_sets = False
 
@@ -62,6 +64,7 @@ class UCCRL(SpanBounded):
     """For a state in [0, 1]: widened L1 balls on cells, and a bound on the bias span."""
 
     name = "uccrl"
+    guarantee = "rate"
     sources = ("ortner2012online", *SCAL.sources)
     continuous = True
     cells: Annotated[Whole, Field(ge=1)] | None = None

@@ -10,15 +10,21 @@ class UCRL2(Optimistic):
     """L1 balls and extended value iteration."""
 
     name = "ucrl2"
+    guarantee = "machine-checked"
     sources = ("jaksch2010near",)
     radii: Literal["jaksch", "tutorial", "laplace"] = "jaksch"
     """Those of the paper, of Ortner's tutorial, or of UCRL2-L."""
+
+    @property
+    def guaranteed_options(self) -> bool:
+        return self.changed_options() in ({}, {"radii": "tutorial"})
 
 
 class UCRL3(Optimistic):
     """Time-uniform intervals for each entry, and adaptive support selection."""
 
     name = "ucrl3"
+    guarantee = "rate"
     sources = ("bourel2020tightening",)
     planner: Literal["noss", "evi"] = "noss"
     """EVI-NOSS as in the paper, or plain extended value iteration."""
@@ -70,6 +76,7 @@ class UCRL2B(Optimistic):
     """An empirical Bernstein interval for each entry."""
 
     name = "ucrl2b"
+    guarantee = "rate"
     sources = ("fruit2019improved",)
 
     def planning_rules(self, usual: PlanningRules) -> PlanningRules:

@@ -1,0 +1,1 @@
+"""Every learner for finite MDPs on one fixed set of models."""
