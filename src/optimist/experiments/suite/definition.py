@@ -33,6 +33,7 @@ LEARNERS = (
     "kl-ucrl",
     "ucrl3",
     "ucrl-mix",
+    "ucrl-bet",
     "pmevi",
     "regal",
     "psrl",
