@@ -26,7 +26,7 @@ def code_in(text):
 
 def missing_paths(text):
     """A path may leave out its first folders, as `sets/l1.py` does."""
-    code = code_in(text)
+    code = code_in(text).replace("../", "")
     files = re.findall(r"(?<![\w/<>*'.-])[\w/.-]+\.py\b", code)
     rooted = re.findall(rf"(?<![\w/'.-])(?:{'|'.join(TOP_FOLDERS)})/[\w/.-]*", code)
     folders = re.findall(r"^[\w/]+/$", code, re.MULTILINE)
