@@ -18,6 +18,13 @@ SOURCES = [
     if path.is_file() or any(one.suffix != ".pyc" for one in path.rglob("*.*"))
 ]
 NOT_OURS = {"mine.py", "FILE.py", "UCRL3.py"}
+AUDITED = {
+    "field-study.md": {
+        *("UCRL.py", "UCRL2_L.py", "ucrl2.py", "non_numba_code/UCRL2_L.py"),
+        *("infinite_horizon/ucrl2.py", "UCRL/Ucrl.py", "UCB.py", "klUCB.py"),
+    }
+}
+"""The files of other repositories that a page names."""
 
 
 def code_in(text):
@@ -67,7 +74,8 @@ def exists(name):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_what_a_page_mentions_exists(page):
     text = page.read_text(encoding="utf-8")
-    assert missing_paths(text) + missing_modules(text) + missing_names(text) == []
+    paths = [path for path in missing_paths(text) if path not in AUDITED.get(page.name, ())]
+    assert paths + missing_modules(text) + missing_names(text) == []
 
 
 def test_stale_references_are_found():

@@ -115,6 +115,7 @@ def is_right(subject: Subject, fit: str) -> bool:
 
     flags = {"1/√t": subject.shrinking_delta, "precision": subject.precision > 0}
     flags |= {"previous episode": subject.stale, "one more play": subject.late}
+    flags |= {"reward means": False, "first entry": False}
     return (
         fit.split()[0] == subject.algorithm
         and all((words in fit) == made for words, made in flags.items())

@@ -9,9 +9,14 @@ from click.testing import CliRunner
 import optimist
 from optimist import InputError, audit
 from optimist.cli.checks import audit as command
+from optimist_verification.audit.traces.forms import Form
+from optimist_verification.audit.traces.means import biased_means
+from optimist_verification.audit.traces.reconstruction import History
+from optimist_verification.audit.traces.steps import Trace
+from optimist_verification.audit.traces.wording import with_rivals
 
 from . import zoo
-from .faults import trace_audit
+from .faults import RIVER, as_algorithm, task_for, trace_audit
 from .faulty_subjects import COLUMNS, Subject, is_right, model, play
 
 LAPLACE = "ucrl2:radii=laplace"
@@ -44,15 +49,38 @@ def test_the_cause_is_first_and_declaring_it_clears_the_trace(subject):
 
 def test_the_range_holds_the_planted_factor():
     report = audit.trace(steps_of(Subject(LAPLACE, rewards=0.4)), LAPLACE, *MEANS.shape)
-    low, high = re.match(r"Your reward radius is ([\d.]+) to ([\d.]+)", report.cause).groups()
+    low, high = re.search(r"Your reward radius is ([\d.]+) to ([\d.]+)", report.cause).groups()
     assert 0.2 < float(low) < 0.4 < float(high) < 0.8
 
 
 def test_the_rest_is_audited_after_a_declaration():
     steps = steps_of(Subject(LAPLACE, rewards=0.4, late=True))
     report = audit.trace(steps, LAPLACE, *MEANS.shape, declare={"ends": "late"})
-    assert report.cause.startswith("Your reward radius")
+    assert "Your reward radius" in report.cause
     assert "one play late" not in report.cause
+
+
+def test_biased_means_on_one_pair():
+    rewards = np.array([0.0, 0.5, 0.0, 0.25])
+    history = History(Trace.of(task_for(1, 1, 4), np.zeros(4), np.zeros(4), rewards))
+    from_one, from_zero, lagging = (one.at(3)[0] for one in biased_means(history, [0, 1, 3]))
+    assert (from_one, from_zero) == pytest.approx((1.5 / 4, 0.5 / 4))
+    mean = 1
+    for count, reward in zip((2, 4, 5), rewards, strict=False):
+        mean += (reward - mean) / (count + 1)
+    assert lagging == pytest.approx(mean)
+
+
+def test_one_entrys_width_is_named():
+    report = trace_audit("ucrl2", RIVER, 20_000, fault="one entry's width")
+    assert "width of the first entry" in report.fits[0], report
+
+
+def test_a_rival_cause_is_mentioned_but_another_size_of_the_same_one_is_not():
+    form = Form(as_algorithm(LAPLACE))
+    best, same, other = form.scaled(1, 0.5), form.scaled(1, 0.52), form.scaled(0.5, 1)
+    assert with_rivals("Cause.", best, [best, same]) == "Cause."
+    assert with_rivals("Cause.", best, [best, same, other]).endswith(f"The next is {other}.")
 
 
 def test_one_more_play_is_published_for_ucrl2b_alone():

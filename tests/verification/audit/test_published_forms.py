@@ -86,6 +86,14 @@ def test_an_episode_may_end_as_soon_as_any_count_has_doubled():
     assert "as soon as" in report.form
 
 
+@pytest.mark.parametrize("form", ["printed", "authors"])
+def test_ucrl3_may_follow_its_paper_or_its_authors_code(form, path):
+    columns = write_run(path, f"ucrl3:form={form}", RIVER, 10_000)
+    report = audit.trace(columns, "ucrl3", 6, 2, explain=False)
+    report.require_consistent()
+    assert f"form={form}" in report.form
+
+
 def test_a_live_learner_may_show_uncut_rewards():
     report = live_audit(LAPLACE, exposed=True, steps=2000, fault="uncut")
     report.require_consistent()

@@ -132,7 +132,8 @@ class PlanningProblem:
 
     `selected` bounds its inner maxima from below, if it selects supports, with losses per unit of
     the span of its values. `span` is where it cuts its values off. If it does either, a refutation
-    presumes a bound on that span, and stands only if `span_is_bounded`.
+    presumes a bound on that span, and stands only if `span_is_bounded`. With `inner`, its
+    sets may be any between those and `sets`.
     """
 
     def __init__(
@@ -144,13 +145,14 @@ class PlanningProblem:
         guess: Floats,
         selected: TransitionSets | None = None,
         span: float = np.inf,
+        inner: TransitionSets | None = None,
     ) -> None:
         self.sets, self.high = sets, high
         self.goal = Goal((precision + ARITHMETIC) / 16)
         self.upper = sets.iterate(high, guess, self.goal)
         self._own_span = own_span = float(self.upper.values.max())
         self.slack = precision + ARITHMETIC * (1 + own_span)
-        self.low, self.low_sets, self.presumed_span = low, sets, span - 2 * self.slack
+        self.low, self.low_sets, self.presumed_span = low, inner or sets, span - 2 * self.slack
         if selected is not None:
             self.presumed_span = SPAN_FACTOR * (own_span + 1)
             self.low_sets = selected._replace(loss=selected.loss * self.presumed_span)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice, product
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from optimist_core.algorithms.base import Optimistic
 from optimist_core.arrays import Integers
@@ -15,6 +15,7 @@ from optimist_verification.audit.traces import factors
 from optimist_verification.audit.traces.factors import Slip
 from optimist_verification.audit.traces.forms import Form, other_rules, published_forms
 from optimist_verification.audit.traces.likelihood import Played, Sample, plain_episodes
+from optimist_verification.audit.traces.means import biased_means
 from optimist_verification.audit.traces.reconstruction import History, Reconstruction
 from optimist_verification.audit.traces.search import (
     FEW_SPARE_STARTS,
@@ -22,11 +23,11 @@ from optimist_verification.audit.traces.search import (
     constrained,
     most_episodes,
 )
-from optimist_verification.audit.traces.wording import describe
+from optimist_verification.audit.traces.wording import describe, with_rivals
 from optimist_verification.subjects import variants_of
 
-NAMED, FITTED = 4.0, 9.0
-"""The log-likelihood that a known departure, and a freely fitted factor, must earn."""
+NAMED, RARE, FITTED = 4.0, 6.0, 9.0
+"""The log-likelihood that a common departure, a rare one and a freely fitted factor must earn."""
 PRECISIONS = (0.001, 0.01, 0.05, 0.1)
 NO_PLAN = 1e9
 """The misfit of a guess so extreme that its sets cannot be planned in."""
@@ -58,7 +59,7 @@ def find_causes(
     for rule, episodes, exact in islice(_episode_rules(declared, history, given), 2):
         inquiry = Inquiry(rule, Sample(history, episodes), given, exact)
         results.append((inquiry, inquiry.likeliest()))
-        if _cost(results[-1][1]) <= NAMED:
+        if _cost(results[-1][1]) <= RARE:
             break
     if not results:
         return [], "Your episodes end by none of the rules that were tried."
@@ -69,9 +70,9 @@ def find_causes(
         doubt = "No cause that was tried explains every step."
         return [], f"{doubt} The closest is {closest}."
     best = found[0]
-    padded = [guess for guess in found if _adds_to(guess.form, best.form)]
-    fits = list(dict.fromkeys(str(guess.form) for guess in found if guess not in padded))
-    cause = describe(declared, best.form, best.slip, inquiry.allows)
+    forms = [guess.form for guess in found if not _adds_to(guess.form, best.form)]
+    fits = list(dict.fromkeys(map(str, forms)))
+    cause = with_rivals(describe(declared, best.form, best.slip, inquiry.allows), best.form, forms)
     if best.form.precision > declared.precision or inquiry.sample.is_mostly_tied(best.form):
         cause = f"{UNCERTAIN} {cause}"
     return fits, cause
@@ -119,11 +120,17 @@ class Inquiry:
         self.fitted: list[Guess] = []
         self._failed_at: int | None = None
         self.slips = [*factors.ANY_RADIUS, factors.NO_OPTIMISM]
+        starts = [episode.start for episode in sample.all]
+        self.faults: list[dict[str, Any]] = [
+            {"means": means} for means in biased_means(sample.history, starts)
+        ]
+        """Those that no user would declare, as changes to a form."""
         reconstruction = Reconstruction(rule, sample.history)
         self.directions = dict.fromkeys([(0, 1), (1, 0), (1, 1), (1, reconstruction.width_power)])
         """The powers of one factor that the reward radius and the transition radius take."""
         if isinstance(reconstruction.learner.models.transitions, L1Balls):
             self.slips += factors.l1_slips(sample.history.trace.task.states)
+            self.faults.append({"l1_radius": "one entry"})
 
     def likeliest(self) -> list[Guess]:
         found = self.fits(self.singles())
@@ -134,6 +141,7 @@ class Inquiry:
     def singles(self) -> Iterator[Guess]:
         yield Guess(self.rule)
         yield from self._one_more(Guess(self.rule))
+        yield from self._faults(Guess(self.rule))
         yield from self._lines(Guess(self.rule))
         if not self.exact:
             yield from (Guess(form, NAMED) for form in other_rules(self.rule))
@@ -143,7 +151,10 @@ class Inquiry:
         lines = list(self.fitted)
         for first in self._choices(Guess(self.rule)):
             yield from self._one_more(first)
+            yield from self._faults(first)
             yield from self._lines(first)
+        both_choices = replace(self.rule, delta="1/sqrt(t)", estimates="stale")
+        yield from self._faults(Guess(both_choices, 2 * NAMED))
         for one, other in combinations(self.slips, 2):
             if one.transitions == other.rewards == 1:
                 both = Slip(f"{one.what} and {other.what}", one.rewards, other.transitions)
@@ -235,6 +246,9 @@ class Inquiry:
                 update = variant.model_dump(include={"radii"})
                 others.append(replace(form, algorithm=form.algorithm.model_copy(update=update)))
         return (Guess(other, cost) for other in dict.fromkeys(others) if other != form)
+
+    def _faults(self, guess: Guess) -> Iterator[Guess]:
+        return (Guess(replace(guess.form, **fault), guess.cost + RARE) for fault in self.faults)
 
     def _one_more(self, guess: Guess) -> Iterator[Guess]:
         yield from (other for other in self._choices(guess) if other.form != self.rule)

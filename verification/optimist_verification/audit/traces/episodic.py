@@ -22,6 +22,8 @@ from optimist_verification.audit.traces.steps import Trace
 
 SPARE_STARTS = 20_000
 """First steps that a search may try, beyond the greatest possible number of episodes."""
+PATIENCE = 2 * 10**9
+"""Divided by a trace's length, the first steps that a search may try without getting further."""
 WELL_VISITED = 10
 FEWEST_EPISODES = 6
 SET_ASIDE = (
@@ -53,13 +55,12 @@ def _any_form(
 ) -> Report:
     """Faulty only if every published form is refuted, at the step that the last of them fails."""
     forms, refuted = published_forms(declared), []
-    undecided: list[Report] = []
+    undecided: list[tuple[EpisodeSearch, Report]] = []
     for form in forms:
         search = EpisodeSearch(form, history, given)
+        search.suspect = max((step for step, _, _ in refuted), default=0)
         # Once one form is undecided, no longer search can make the verdict faulty.
-        outcome = _decide(
-            search, FEW_SPARE_STARTS if undecided else SPARE_STARTS, explain, progress
-        )
+        outcome = _decide(search, bool(undecided), explain, progress)
         if isinstance(outcome, Division):
             refuted.append((outcome.reached, outcome, form))
         elif outcome.verdict == "consistent":
@@ -67,9 +68,11 @@ def _any_form(
         elif outcome.checked:
             return replace(outcome, subject=str(declared))
         else:
-            undecided.append(outcome)
-    if undecided:
-        return replace(undecided[0], subject=str(declared))
+            undecided.append((search, outcome))
+    furthest = max((step for step, _, _ in refuted), default=0)
+    for search, outcome in undecided:
+        if not (furthest and search.no_episode_holds(furthest - 1)):
+            return replace(outcome, subject=str(declared))
     _, division, form = max(refuted, key=lambda one: one[0])
     assert division.finding is not None
     checked = []
@@ -80,26 +83,27 @@ def _any_form(
         )
     if given is None:
         checked.append(
-            f"every division into episodes fails at that step or before it ({division.tried:,} "
-            "starts of episodes were tried), and one explains all earlier steps"
+            "every division into episodes fails at that step or before it, "
+            "and one explains all earlier steps"
         )
     return Report(str(declared), [division.finding], checked)
 
 
 def _decide(
-    search: EpisodeSearch, spare: int, explain: bool, progress: Progress
+    search: EpisodeSearch, brief: bool, explain: bool, progress: Progress
 ) -> Report | Division:
     """The report on one form, or the failed search that refutes it."""
     algorithm = search.form.algorithm
     bounds_span = algorithm.plans_by_scopt
-    spare = FEW_SPARE_STARTS if bounds_span else spare
+    spare = FEW_SPARE_STARTS if bounds_span or brief else SPARE_STARTS
     limit = most_episodes(algorithm, search.trace) + spare
-    division = search.run(limit, proved=False, progress=progress)
+    patience = max(1000, PATIENCE // len(search.trace)) // (10 if brief else 1)
+    division = search.run(limit, False, progress, patience)
     if division.starts is not None:
         return _passed(search, division.starts, explain)
     if search.presumed and (division.finding or bounds_span):
-        division = search.run(limit, proved=True, progress=progress)
-    return division if division.finding else Report("", would_settle=[_doubt(division, limit)])
+        division = search.run(limit, True, progress, patience)
+    return division if division.finding else Report("", would_settle=[_doubt(division)])
 
 
 def _marks_growth(history: History, starts: Integers) -> bool:
@@ -130,11 +134,12 @@ def _passed(search: EpisodeSearch, starts: list[int], explain: bool) -> Report:
     return passed(str(form), checked, constrained(search, starts), explain, refuted)
 
 
-def _doubt(division: Division, limit: int) -> str:
+def _doubt(division: Division) -> str:
     if division.starts is None:
         return (
             f"no division into episodes was found past step {division.reached + 1:,}, but the "
-            f"search stopped after trying {limit:,} starts. An episode column would settle it"
+            f"search stopped after trying {division.tried:,} starts. An episode column would "
+            "settle it"
         )
     return (
         "some actions fall short of the best, but only where the planner's span bound or its "

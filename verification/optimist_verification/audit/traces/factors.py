@@ -100,8 +100,10 @@ def range_in_words(low: float, high: float) -> str:
         unit = 10.0 ** min(-2, math.floor(math.log10(end)) - 1)
         return f"{outward(end / unit) * unit:.4g}"
 
+    if low == 0 and high == math.inf:
+        return f"anything from {LEAST:.1g} to {GREATEST:g}"
     if low == 0:
-        return "any number of" if high == math.inf else f"at most {rounded(high, math.ceil)}"
+        return f"at most {rounded(high, math.ceil)}"
     if high == math.inf:
         return f"at least {rounded(low, math.floor)}"
     return f"{rounded(low, math.floor)} to {rounded(high, math.ceil)}"

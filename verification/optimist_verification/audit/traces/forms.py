@@ -1,14 +1,15 @@
 """The forms of an algorithm: those that are published, and the departures that people choose."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from optimist_core.algorithms.base import Algorithm
 from optimist_core.algorithms.ucrl import UCRL2, UCRL2B, UCRL3
+from optimist_core.arrays import Floats
 from optimist_core.errors import InputError
 from optimist_core.options import Options, split_options
 from optimist_verification.learners import evidence_for
@@ -22,7 +23,7 @@ WORDS: dict[object, str] = {
     "uncut once visited": "optimistic rewards that are not cut once a pair has been visited",
     "late": "episodes that allow each pair one more play",
     "early": "episodes that end as soon as a count has doubled",
-    "printed": "the sets as its paper prints them",
+    "one entry": "the Bernstein width of the first entry as the L1 radius",
     "1/sqrt(t)": "delta = 1/√t",
     "stale": "new radii around the previous episode's estimates",
 }
@@ -39,6 +40,12 @@ class Choices(Options):
     estimates: Literal["fresh", "stale"] = "fresh"
 
 
+class BiasedMeans(NamedTuple):
+    what: str
+    at: Callable[[int], Floats]
+    """The mean reward of each pair, before a step."""
+
+
 @dataclass(frozen=True)
 class Form:
     algorithm: Algorithm
@@ -51,7 +58,8 @@ class Form:
     estimates: str = "fresh"
     rewards: Rewards = "cut"
     delta_factor: float = 1
-    sets: Literal["ours", "printed"] = "ours"
+    l1_radius: Literal["whole law", "one entry"] = "whole law"
+    means: BiasedMeans | None = None
 
     def scaled(self, rewards: float, transitions: float) -> "Form":
         return replace(
@@ -72,7 +80,9 @@ class Form:
             texts.append(f"a fixed precision of {self.precision:g}")
         if self.delta_factor != 1:
             texts.append(f"{self.delta_factor:g} times our share of delta for each set")
-        chosen = self.delta, self.ends, self.estimates, self.rewards, self.sets
+        if self.means:
+            texts.append(self.means.what)
+        chosen = self.l1_radius, self.delta, self.ends, self.estimates, self.rewards
         return texts + [WORDS[choice] for choice in chosen if choice in WORDS]
 
     def __str__(self) -> str:
@@ -92,20 +102,14 @@ def declared_form(algorithm: Algorithm, declared: str | Mapping[str, object] | N
 
 def published_forms(form: Form) -> list[Form]:
     """Every way in which a faithful implementation may play `form`, starting with ours."""
-    form = replace(form, rewards="cut", sets="ours", delta_factor=1)
+    form = replace(form, rewards="cut", delta_factor=1)
     forms = list(dict.fromkeys([form, *printed_otherwise(form.algorithm, form)]))
-    if (
-        form.ends == "usual" and rule_of(form) != "sum"
-    ):  # as the UCRL3 paper defines the start of an episode
+    if form.ends == "usual" and rule_of(form) != "sum":
+        # The UCRL3 paper defines the start of an episode in this way.
         forms += [replace(one, ends="early") for one in forms if one.ends == "usual"]
     if form.algorithm.has_sets and not form.algorithm.model_dump().get("known_rewards"):
         uncut: tuple[Rewards, ...] = ("uncut", "uncut once visited")
-        forms += [
-            replace(one, rewards=rewards)
-            for rewards in uncut
-            for one in forms
-            if one.sets == "ours"
-        ]
+        forms += [replace(one, rewards=rewards) for rewards in uncut for one in forms]
     return forms
 
 
@@ -144,4 +148,6 @@ def _(algorithm: UCRL2B, form: Form) -> list[Form]:
 
 @printed_otherwise.register
 def _(algorithm: UCRL3, form: Form) -> list[Form]:
-    return [replace(form, sets="printed")]
+    """Whoever names a form is held to it."""
+    others = () if "form" in algorithm.model_fields_set else ("printed", "authors")
+    return [replace(form, algorithm=algorithm.model_copy(update={"form": one})) for one in others]

@@ -16,6 +16,7 @@ from optimist_fast.episodic import EpisodicLearner, renew
 from optimist_fast.learners import make_learner
 from optimist_fast.planners.evi import at_time
 from optimist_fast.planners.noss import Noss
+from optimist_fast.planners.one_unseen import OneUnseen
 from optimist_fast.planners.scopt import ScOpt
 from optimist_fast.sets.box import Boxes
 from optimist_fast.sets.kl import KLBalls
@@ -24,7 +25,6 @@ from optimist_fast.statistics import Statistics, make_layout
 from optimist_reference.learners.ucrl_mix import reward_bound
 from optimist_verification.audit.refutation import PlanningProblem, TransitionSets
 from optimist_verification.audit.traces.forms import Form
-from optimist_verification.audit.traces.printed_ucrl3 import use_printed_sets
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
 
@@ -85,6 +85,16 @@ class History:
         """Of each pair's colour, before `step`."""
         return self.pooled.before(step)[self.leader]
 
+    def paid(self, step: int) -> Floats:
+        """The sum of the rewards of each pair's colour, before `step`."""
+        first, visits = self.pooled.first[self.leader], self.visits(step)
+        offsets = self._sums[0, first + visits] - self._sums[0, first]
+        return np.asarray(visits * self._base[self.leader] + offsets)
+
+    def moves_to_first_state(self, statistics: Statistics) -> Floats:
+        moves = statistics.samples * (self.layout.successor == 0)
+        return np.bincount(self._owner, moves, len(statistics.visits)).astype(np.float64)
+
     def restore(self, statistics: Statistics, step: int, estimated: int) -> None:
         """Write the counts of the steps before `step`, and the estimates before `estimated`."""
         samples, visits = self._moves.before(step)[self._source], self.visits(step)
@@ -125,7 +135,7 @@ class Reconstruction:
         self.evidence = evidence_for(form.algorithm)
         self._guess = np.zeros(self.task.states)
         self._unused_rng = np.random.default_rng(0)
-        self._step, self._scale = 0, self.evidence.option("scale")
+        self._step, self._estimated, self._scale = 0, 0, self.evidence.option("scale")
 
     @property
     def width_power(self) -> int:
@@ -143,28 +153,34 @@ class Reconstruction:
         learner: EpisodicLearner = make_learner(algorithm, task, self.history.layout)
         return learner
 
-    def _fit(self, learner: EpisodicLearner, factor: float = 1) -> None:
+    def _fit(self, learner: EpisodicLearner) -> None:
         _refit(learner, self._step + 1, self._unused_rng)
-        if self.form.sets == "printed":
-            use_printed_sets(learner, self._delta(self._step), factor * self._scale)
+        if self.form.l1_radius == "one entry":
+            visits, radius = learner.statistics.visits, learner.models.transitions.radius
+            p = self.history.moves_to_first_state(learner.statistics) / visits.clip(1)
+            rate = np.log(2 * len(p) * (self._step + 1) / self._delta(self._step)) / visits.clip(1)
+            np.copyto(radius, np.sqrt(2 * p * (1 - p) * rate) + 3 * rate, where=visits > 0)
 
     def scalable_sets(self, learner: EpisodicLearner) -> tuple[Any, float]:
         """Transition sets that no end of [0, 1] has cut, and the factor that restores them."""
         if not isinstance(learner.models.transitions, Boxes):
             return learner.models.transitions, 1
         narrow = self._new_learner(self._step, NARROW)._replace(statistics=learner.statistics)
-        self._fit(narrow, NARROW)
+        self._fit(narrow)
         return narrow.models.transitions, 1 / NARROW
 
-    def learner_at(self, step: int, previous: int = 0) -> EpisodicLearner:
-        """With the sets of an episode from `step`, counted from 0, after one from `previous`."""
-        stale, self._step = self.form.estimates == "stale", step
+    def learner_at(self, step: int, previous: int = 0, clock: int | None = None) -> EpisodicLearner:
+        """With the sets of an episode from `step`, counted from 0, after one from `previous`.
+
+        With `clock`, the radii take the time from that step.
+        """
+        stale, self._step = self.form.estimates == "stale", step if clock is None else clock
         # A set that has been fitted cannot be made whole again.
         forgets = (self.learner.statistics.visits > 0)[self.history.visits(step) == 0].any()
         if forgets or stale or self.form.delta != "fixed":
-            self.learner = self._new_learner(step)
-        learner = self.learner
-        self.history.restore(learner.statistics, step, previous if stale else step)
+            self.learner = self._new_learner(self._step)
+        learner, self._estimated = self.learner, previous if stale else step
+        self.history.restore(learner.statistics, step, self._estimated)
         self._fit(learner)
         return learner
 
@@ -180,7 +196,7 @@ class Reconstruction:
         learner = self.learner_at(step, previous)
         statistics, planner, states = learner.statistics, learner.planner, self.task.states
         sets = TransitionSets.exact(self.transitions(learner), statistics, learner.plan.ranking)
-        selected = _selected(sets, states) if isinstance(planner, Noss) else None
+        selected = _selected(sets, states, planner)
         span = at_time(planner, step + 1).span if isinstance(planner, ScOpt) else np.inf
         precision = max(self.evidence.precision(step + 1), self.form.precision)
         problem = PlanningProblem(
@@ -201,6 +217,8 @@ class Reconstruction:
             once.statistics.visits[:] = self.task.available.ravel()
             _refit(once, self._step + 1, self._unused_rng)
             top = np.where(unvisited, once.models.reward_centre + once.models.reward_radius, top)
+        if self.form.means and not models.known_rewards:
+            return np.where(unvisited, mean, self.form.means.at(self._estimated)), top - mean
         return mean, top - mean
 
     def rewards(self, learner: EpisodicLearner) -> tuple[Floats, Floats]:
@@ -244,11 +262,17 @@ def _(algorithm: UCRLMix, learner: EpisodicLearner) -> Floats:
     return lifted - fixed
 
 
-def _selected(sets: TransitionSets, states: int) -> TransitionSets:
-    """NOSS keeps the successors seen, and loses less than κ or what the others can hold."""
+def _selected(sets: TransitionSets, states: int, planner: object) -> TransitionSets | None:
+    """A support keeps the successors seen, and loses at most what the others can hold.
+
+    NOSS also loses less than κ.
+    """
+    if not isinstance(planner, Noss | OneUnseen):
+        return None
     boxes, statistics = sets.transitions, sets.statistics
     seen = (statistics.last_seen - statistics.first[:-1]).astype(np.int64)
     kappa = NOSS_GAMMA * seen / max(1, statistics.visits.max()) ** (2 / 3)
+    kappa = kappa if isinstance(planner, Noss) else np.sign(seen)
     loss = np.minimum(kappa, (states - seen) * boxes.unseen_high)
     return sets._replace(loss=loss, core=boxes._replace(unseen_high=np.zeros(len(seen))))
 

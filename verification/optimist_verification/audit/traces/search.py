@@ -16,6 +16,7 @@ from optimist_core.arrays import Flags, Integers
 from optimist_verification.audit.findings import Finding
 from optimist_verification.audit.refutation import PlanningProblem
 from optimist_verification.audit.traces.forms import Form, rule_of
+from optimist_verification.audit.traces.ranges import StartRanges, has_bounds
 from optimist_verification.audit.traces.reconstruction import History, Reconstruction
 from optimist_verification.audit.traces.steps import Trace
 from optimist_verification.learners import evidence_for
@@ -27,6 +28,8 @@ Episode = tuple[PlanningProblem, Flags]
 
 FEW_SPARE_STARTS = 500
 """For a search that is likely to be in vain."""
+STALLED = 60
+"""Starts that get no further, after which ranges of starts are tried."""
 EPISODES_FOR_POWER = 300
 
 
@@ -48,20 +51,31 @@ class EpisodeSearch:
         self.reconstruction = Reconstruction(form, history)
         self.presumed = False
         """Whether some refutation has presumed a span."""
+        self.suspect = 0
+        """A step, counted from 1, at which another form has failed."""
+        self._impassable: dict[int, bool] = {}
 
-    def run(self, limit: int, proved: bool, progress: Progress = int) -> Division:
-        """Depth first, through at most `limit` first steps.
+    def run(
+        self, limit: int, proved: bool, progress: Progress = int, patience: int = FEW_SPARE_STARTS
+    ) -> Division:
+        """Depth first, through at most `limit` first steps, or `patience` that get no further.
 
         Unless `proved`, a refutation counts even if it presumes a span that has not been shown.
         """
         before = np.full(len(self.trace) + 1, -1)
         waiting, furthest, reached = [(0, 0)], None, 0
+        advanced = 0
         for tried in range(limit):
             while waiting and before[waiting[-1][0]] >= 0:
                 waiting.pop()
-            if not waiting:
-                return Division(None, furthest, (furthest.step or 0) if furthest else 0, tried)
+            step = (furthest.step or 0) if furthest else 0
+            stalled = tried - advanced == STALLED and step > reached
+            if not waiting or (stalled and self.no_episode_holds(max(step, self.suspect) - 1)):
+                return Division(None, furthest, step, tried)
+            if tried - advanced > patience:
+                break
             start, previous = waiting.pop()
+            advanced = tried if start > reached else advanced
             before[start], reached = previous, max(reached, start)
             progress(reached)
             if start == len(self.trace):
@@ -71,9 +85,24 @@ class EpisodeSearch:
                 return Division(starts=starts[::-1], tried=tried)
             ends, finding = self._episode(start, previous, proved)
             if finding and (furthest is None or (finding.step or 0) > (furthest.step or 0)):
-                furthest = finding
+                furthest, advanced = finding, tried
             waiting += [(end, start) for end in ends[before[ends] < 0][::-1].tolist()]
-        return Division(reached=reached)
+        return Division(reached=reached, tried=tried)
+
+    def no_episode_holds(self, step: int) -> bool:
+        """Whether that can be shown for every start, which refutes the form."""
+        if step not in self._impassable:
+            self._impassable[step] = has_bounds(self.form) and StartRanges(
+                self.form, self.history
+            ).refute_all(self._earliest_start(step), step)
+        return self._impassable[step]
+
+    def _earliest_start(self, step: int) -> int:
+        growth, visits = self.reconstruction.evidence.option("growth"), self.history.visits(step)
+        # No rule lets a count N grow past (1 + growth)·max(1, N) + 2 within an episode.
+        least = np.floor((visits - 2) / (1 + growth)).astype(np.int64)
+        counted = self.history.pooled.step_of((least - 1).clip(0))[least > 1]
+        return int(counted.max(initial=0))
 
     def first_plays(self, start: int) -> Integers:
         """The first step from `start` at which each pair is played."""

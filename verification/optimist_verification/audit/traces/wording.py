@@ -1,17 +1,18 @@
 """The sentences that tell an author how the form that fits differs from the one they named."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 from optimist_verification.audit.traces.factors import Slip, blame, factor_range, range_in_words
-from optimist_verification.audit.traces.forms import Form, published_forms
+from optimist_verification.audit.traces.forms import WORDS, Form, published_forms
 
 SENTENCES: dict[object, str] = {
-    "late": "Your episodes end one play late, as a test with ≤ in place of < would make them.",
-    "1/sqrt(t)": "Your radii use delta = 1/√t in place of a fixed delta.",
+    "late": "Your actions fit episodes that end one play late, as with ≤ in place of <.",
+    "1/sqrt(t)": "Your actions fit radii that use delta = 1/√t in place of a fixed delta.",
     "stale": (
-        "Your planner uses new radii around the previous episode's estimates; update the "
-        "estimates before you plan."
+        "Your actions fit new radii around the previous episode's estimates; check that you "
+        "update the estimates before you plan."
     ),
 }
 
@@ -20,7 +21,10 @@ def describe(declared: Form, fit: Form, slip: Slip | None, allows: Callable[[For
     sentences, choices = [], {}
     published = published_forms(declared)
     if all(fit.algorithm != form.algorithm for form in published):
-        sentences.append(f"Your learner plays {fit.algorithm}, not {declared.algorithm}.")
+        sentences.append(f"Your actions fit {fit.algorithm}, not {declared.algorithm}.")
+    slips = [WORDS[fit.l1_radius]] if fit.l1_radius in WORDS else []
+    slips += [fit.means.what] if fit.means else []
+    sentences += [f"Your actions fit {what}." for what in slips]
     for name in ("reward_scale", "transition_scale", "ends", "delta", "estimates", "precision"):
         if all(getattr(fit, name) != getattr(form, name) for form in published):
             choices[name] = getattr(fit, name)
@@ -29,12 +33,28 @@ def describe(declared: Form, fit: Form, slip: Slip | None, allows: Callable[[For
     sentences += [SENTENCES[value] for value in choices.values() if value in SENTENCES]
     if "precision" in choices:
         sentences.append(
-            f"Your actions fit a planner that stops at a precision of {fit.precision:g}."
+            f"A planner that stops at a precision of {fit.precision:g} would excuse your actions, "
+            "as it would those of many other faults."
         )
-    if choices:
+    if choices and not slips:
         listed = (f"{k}={v}" if isinstance(v, str) else f"{k}={v:.4g}" for k, v in choices.items())
         sentences.append(f'If that is deliberate, declare "{",".join(listed)}".')
     return " ".join(sentences)
+
+
+def with_rivals(cause: str, best: Form, others: list[Form]) -> str:
+    """Say so if a form with other kinds of departure fits as well."""
+    rivals = [form for form in others if _kinds(form) != _kinds(best)]
+    if not rivals:
+        return cause
+    return f"Several causes fit every step. The likeliest: {cause} The next is {rivals[0]}."
+
+
+def _kinds(form: Form) -> tuple[object, ...]:
+    """Its departures, without their sizes and without the published ones."""
+    scaled = form.reward_scale != 1, form.transition_scale != 1, form.precision > 0
+    chosen = form.delta, form.estimates, form.means, form.l1_radius, form.ends == "late"
+    return form.algorithm.model_dump(exclude={"form"}), scaled, chosen
 
 
 def _radii(
@@ -53,6 +73,10 @@ def _radii(
     if fit.transition_scale == declared.transition_scale:
         parts.reverse()
     (kind, ends, factor), (other, other_ends, _) = parts
+    if ends == (0, math.inf):
+        guess = f", as {slip.what} would give" if slip else ""
+        loose = "These steps do not bound that factor."
+        return [f"Your actions fit a {kind} radius scaled by {factor:.2g}{guess}.", loose]
     lead = f"Your {kind} radius is {range_in_words(*ends)} times that of {fit.algorithm}"
     lead += blame(slip, factor)
     return [
