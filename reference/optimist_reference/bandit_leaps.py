@@ -47,7 +47,7 @@ class Leap:
         most_pulls = int(learner.pulls[self.arm]) + pulls - 1
         own = learner.index(self.least_mean(counts), most_pulls, now)
         rivals = [
-            learner.index(total / n, n, now + pulls - 1)
+            learner.index(total / n, int(n), now + pulls - 1)
             for arm, (total, n) in enumerate(zip(learner.totals, learner.pulls, strict=True))
             if arm != self.arm
         ]

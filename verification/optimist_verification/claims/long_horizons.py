@@ -55,7 +55,7 @@ def index_rules(effort: Effort) -> str:
     mdp, runs = bandit(means=MEANS), effort.size(RUNS, 2000)
     bounds = {
         UCB(): np.sqrt(32 * len(MEANS) * TIMES * np.log(TIMES / DELTA)),
-        UCB1(): np.array([ucb1.regret_bound(solve(mdp).gaps.ravel(), time) for time in TIMES]),
+        UCB1(): np.array([ucb1.regret_bound(solve(mdp).gaps.ravel(), int(t)) for t in TIMES]),
     }
     shares = []
     for rule, bound in bounds.items():
