@@ -30,7 +30,7 @@ class Tally(NamedTuple):
 
     first: Indices
     value: Any
-    count: Floats
+    samples: Floats
     row: Indices  # of each outcome
 
 
@@ -89,8 +89,8 @@ def _learn(
 ) -> None:
     first, actions = state * len(imed.scores), len(imed.scores)
     pair, row = first + action, imed.rewards.row[outcome]
-    imed.rewards.count[row] += 1
-    imed.successors.count[imed.successors.row[outcome]] += 1
+    imed.rewards.samples[row] += 1
+    imed.successors.samples[imed.successors.row[outcome]] += 1
     imed.reward_sum[pair] += imed.rewards.value[row]
     imed.visits[pair] += 1
     imed.share[pair] = 1 / (imed.visits[pair] + 1)
@@ -133,7 +133,7 @@ def _draw_least(scores: Floats, tolerance: float, rng: Generator) -> int:
 def _potential(imed: Imed, pair: Any, mean_bias: float) -> float:
     successors, total = imed.successors, imed.reward_sum[pair] + mean_bias
     for row in range(successors.first[pair], successors.first[pair + np.uint64(1)]):
-        total += successors.count[row] * imed.bias[successors.value[row]]
+        total += successors.samples[row] * imed.bias[successors.value[row]]
     return float(total * imed.share[pair])
 
 
@@ -221,7 +221,7 @@ def _write_law(imed: Imed, pair: int) -> None:
     for state in range(len(law)):
         law[state] = imed.share[pair] / len(law)
     for row in range(successors.first[pair], successors.first[pair + 1]):
-        law[successors.value[row]] += successors.count[row] * imed.share[pair]
+        law[successors.value[row]] += successors.samples[row] * imed.share[pair]
 
 
 @inlined
@@ -250,7 +250,7 @@ def _expect(
     rewards, law, per_room = imed.rewards, imed.scratch, 1 / room
     start, total, curvature = np.int64(rewards.first[pair]), 0.0, 0.0
     for row in range(start - 1, np.int64(rewards.first[pair + 1])):
-        count = rewards.count[row] if row >= start else 1.0
+        count = rewards.samples[row] if row >= start else 1.0
         if count == 0:
             continue
         missed = 1 - (rewards.value[row] if row >= start else FICTITIOUS_REWARD)

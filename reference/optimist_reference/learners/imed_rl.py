@@ -49,7 +49,7 @@ class IMEDRLLearner:
         tied = actions[self.visits[state, actions] == 0]  # log 0 = −∞
         if len(tied) == 0:
             self.solve_skeleton()
-            indices = np.array([self.index(state, action) for action in actions])
+            indices = np.array([self.index(state, action) for action in actions.tolist()])
             tied = actions[indices <= indices.min() + self.algorithm.tie_tolerance]
         return int(tied[int(self.rng.random() * len(tied)) if len(tied) > 1 else 0])
 

@@ -55,7 +55,7 @@ class Algorithm(Options):
     stepwise: ClassVar[bool] = False
     """It chooses an action at every step of any finite model, and has no episodes."""
     dynamic_episodes: ClassVar[bool] = False
-    """An episode ends right after a play beyond a budget, or one step later than the last did."""
+    """An episode ends right after a play beyond a budget, or once it outlasts the one before."""
     deterministic: ClassVar[bool] = True
     """Its actions follow from the history, apart from ties."""
     optimistic: ClassVar[bool] = False

@@ -1,5 +1,7 @@
 """Posterior sampling, as a baseline."""
 
+from typing import ClassVar
+
 from optimist_core.algorithms import ucrl
 from optimist_core.algorithms.base import Episodic, Facts
 from optimist_core.errors import InputError
@@ -11,7 +13,7 @@ class PSRL(Episodic):
     """Plays the best policy of a model drawn from the posterior. Not optimistic."""
 
     name = "psrl"
-    sources = ("osband2013more", *ucrl.UCRL3.sources)
+    sources: ClassVar[tuple[str, ...]] = ("osband2013more", *ucrl.UCRL3.sources)
     deterministic = False
     draws_models = True
 
