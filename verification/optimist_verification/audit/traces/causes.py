@@ -200,8 +200,8 @@ class Inquiry:
         # A large factor makes all actions tie, so such a fit is the last resort.
         scored.sort(key=lambda one: (bool(one[1].refit) and self._ties(one[1].form), one[0]))
         if not self.exact:  # fitted factors would crowd out the rest, on episodes that may be wrong
-            named = [one for one in scored if not one[1].refit][:UNSCREENED]
-            scored = [one for k, one in enumerate(scored) if k < UNSCREENED or one in named]
+            kept = [*known, *[guess for _, guess in scored if not guess.refit][:UNSCREENED]]
+            scored = [one for k, one in enumerate(scored) if k < UNSCREENED or one[1] in kept]
         for score, guess in scored:
             if found and (score > found[0][0] + FAR_BEHIND or len(found) == MOST_FITS):
                 break

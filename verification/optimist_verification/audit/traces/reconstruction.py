@@ -227,10 +227,11 @@ class Reconstruction:
         mean, bonus = self.means_and_bonuses(learner)
         top = mean + bonus * form.reward_scale
         drift = self.history.trace.drift(mean, statistics.visits * (not models.known_rewards))
+        widened = max(1, self._scale * form.reward_scale)
         if not models.known_rewards:
             may_look_fixed = (statistics.reward_variance <= 4 * drift) & (mean > 0)
-            drift += may_look_fixed * jump_at_zero_variance(form.algorithm, learner)
-        drift += self.history.fractional * VARIANCE_DRIFT * np.sqrt(mean)
+            drift += may_look_fixed * widened * jump_at_zero_variance(form.algorithm, learner)
+        drift += self.history.fractional * widened * VARIANCE_DRIFT * np.sqrt(mean)
         if form.rewards != "cut":
             drift += bonus * form.reward_scale * CLOCK_DRIFT / (self._step + 1)
         cap = 1 if form.algorithm.has_sets and form.rewards == "cut" else np.inf
