@@ -5,12 +5,12 @@ import inspect
 import click
 from tabulate import tabulate
 
-from . import commands, leaps, learners, models, own_learners
+from . import commands, leaps, learners, models, own_learners, stepwise
 from .clock import draw
 
 TABLES = {
     name: table
-    for module in (learners, leaps, own_learners, models, commands)
+    for module in (learners, leaps, own_learners, stepwise, models, commands)
     for name, table in vars(module).items()
     if inspect.isgeneratorfunction(table)
 }

@@ -33,7 +33,7 @@ def statisticalrl(
     name: str, transitions: Any, rewards: Any, horizons: list[int], allowance: float
 ) -> list[float | None]:
     module = importlib.import_module(f"statisticalrl_learners.MDPs_discrete.{name}")
-    learner, state = getattr(module, name)(*np.shape(rewards), 0.05), 0
+    learner, state = getattr(module, name.replace("_", ""))(*np.shape(rewards), 0.05), 0
     edges = np.cumsum(transitions, axis=2)[..., :-1].tolist()
     learner.reset(state)
 

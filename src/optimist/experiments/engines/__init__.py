@@ -25,6 +25,8 @@ ALLOWANCE = 450 * 10**6
 BATCH_COPIES = 4
 """Records, their batch, and the two buffers of a file or a message."""
 SHARED_PER_OUTCOME = 100
+COLUMN_BYTES = 2048
+"""A stepwise learner needs a column of the outcome table for every pair."""
 
 
 class EngineModule(Protocol):
@@ -142,4 +144,6 @@ def require_memory_for(cases: Sequence[Case], played_here: bool, traced: bool) -
 def playing_bytes(case: Case, threads: int) -> int:
     """What the engine holds while it plays this case."""
     shared = SHARED_PER_OUTCOME * len(case.job.mdp.outcomes.pair)
+    if case.job.algorithm.stepwise and case.settings.engine != "reference":
+        shared += COLUMN_BYTES * case.job.mdp.available.size
     return shared + threads * engine_for(case).bytes_per_thread(case.job)

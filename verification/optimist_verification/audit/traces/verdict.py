@@ -17,7 +17,7 @@ NOT_COVERING = (
     "{0} only reproduces published runs, and its sets do not cover, so no trace is judged by it. "
     "Audit the trace as {0.name}, which accepts what the paper prints"
 )
-NO_TEST = "{} is neither optimistic nor a bandit rule, so its traces cannot be audited"
+NO_TEST = "{} has no optimistic planner and is no bandit rule, so its traces cannot be audited"
 OWN_OPERATOR = (
     "{} plans with an operator of its own, and the audit knows only extended value iteration and "
     "ScOpt, so its traces cannot be audited"
