@@ -30,15 +30,15 @@ def _seconds(learner: str, model: str, horizon: int, engine: Engine, repeat: int
 
 def leap() -> Table:
     """Millions of draws for one run of 1e12 steps, with planning and solving the model."""
-    yield ["learner", *MODELS]
+    yield "learner", *MODELS
     for learner in LEARNERS:
         times = [_seconds(learner, model, 10**12, "leap", repeat=1) for model in MODELS]
-        yield [learner, *(time / draw() / 1e6 for time in times)]
+        yield learner, *(time / draw() / 1e6 for time in times)
 
 
 def leap_overhead() -> Table:
     """UCRL2's time on the leap engine over that on the fast one, where episodes are short."""
-    yield ["model", "horizon", "ratio"]
+    yield "model", "horizon", "ratio"
     for model, horizon in UNSUITED:
         leaping, stepping = (_seconds("ucrl2", model, horizon, e, 3) for e in ENGINES)
-        yield [model, f"{horizon:.0e}", leaping / stepping]
+        yield model, f"{horizon:.0e}", leaping / stepping

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optimist_core.arrays import Floats, Integers
-from optimist_fast.arrays import buffer
+from optimist_fast.arrays import buffer, signed
 from optimist_fast.compiling import inlined, kernel
 from optimist_fast.simulation.sampling import BYTE_VALUES, OutcomeTable
 from optimist_fast.simulation.simulator import STATE, SimulatorState
@@ -137,7 +137,7 @@ def _add_steps(
             pair, leader = simulator.pair[column], simulator.leader[column]
             for outcome in range(outcomes.first[pair], outcomes.first[pair + 1]):
                 chance = choices.chance[state, choice] * outcomes.width[outcome] / BYTE_VALUES
-                target = np.int64(outcomes.next_state[outcome])
+                target = signed(outcomes.next_state[outcome])
                 if chance > 0:
                     if chain.states[target]["status"] == UNREACHED:
                         _reach(chain, target, reached)
@@ -186,7 +186,7 @@ def leaving_chance(chain: Chain, state: int) -> float:
 
     On the way its list loses all other edges, and each target's `edge_here` is set to its own.
     """
-    total, previous, edge = 0.0, NONE, np.int64(chain.states[state]["first_out"])
+    total, previous, edge = 0.0, NONE, signed(chain.states[state]["first_out"])
     while edge != NONE:
         fields = chain.edges[edge]
         if chain.states[fields["target"]]["status"] == PRESENT:
@@ -207,7 +207,7 @@ def _remove(chain: Chain, state: int, leaving: float, sweep: int) -> None:
     fields["status"] = GONE
     into = fields["first_in"]
     while into != NONE:
-        source, chance = np.int64(chain.edges[into]["source"]), chain.edges[into]["chance"]
+        source, chance = signed(chain.edges[into]["source"]), chain.edges[into]["chance"]
         if chain.states[source]["status"] == PRESENT:
             leaving_chance(chain, source)
             chain.states[source]["outs"] -= 1

@@ -45,17 +45,19 @@ def pace_for(job: Job, columns: Integers) -> Pace:
     """For a policy under which each state chooses among its row of `columns`."""
     if not job.leaps or job.continuum is not None or job.algorithm.needs_order:
         return Stepping(STEPS_BETWEEN_LOOKS)
-    return start_leaping(job.mdp, columns)
+    return start_leaping(job.mdp, columns, job.task.horizon)
 
 
-def bytes_needed(mdp: MDP, choices: int) -> int:
+def bytes_needed(job: Job, choices: int) -> int:
     """At most: a chain touches only what it fills."""
-    return BYTES_PER_PART * _room_in_parts(mdp, choices) + BYTES_PER_STATE * mdp.states
+    parts = _room_in_parts(job.mdp, choices, job.task.horizon)
+    return BYTES_PER_PART * parts + BYTES_PER_STATE * job.mdp.states
 
 
-def _room_in_parts(mdp: MDP, choices: int) -> int:
+def _room_in_parts(mdp: MDP, choices: int, horizon: int) -> int:
     """For the steps of any policy with that many choices in a state, and for its passages."""
-    return _most_steps(mdp, choices) * 5 + min(MOST_PASSAGES, mdp.states**3)
+    affordable = horizon // (STEPS_PER_CREDIT * PATHS_PER_LEAP * WORK_PER_DRAW)
+    return _most_steps(mdp, choices) * 5 + min(MOST_PASSAGES, mdp.states**3, affordable)
 
 
 def _most_steps(mdp: MDP, choices: int) -> int:
@@ -63,8 +65,8 @@ def _most_steps(mdp: MDP, choices: int) -> int:
     return choices * int(outcomes.max(axis=1).sum())
 
 
-def start_leaping(mdp: MDP, columns: Integers) -> Leaping:
-    chain = empty_chain(mdp.states, _room_in_parts(mdp, columns.shape[1]))
+def start_leaping(mdp: MDP, columns: Integers, horizon: int) -> Leaping:
+    chain = empty_chain(mdp.states, _room_in_parts(mdp, columns.shape[1], horizon))
     steps = _most_steps(mdp, columns.shape[1])
     mean = MeanPath(buffer(len(chain.edges)), buffer(steps))
     small = buffer(3, np.int64), buffer(3, np.int64), buffer(mdp.available.size)

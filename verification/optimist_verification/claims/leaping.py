@@ -35,7 +35,7 @@ LEAST_EXPECTED = 30
 Sampler = Callable[[Setting, int, Generator], Integers]
 
 
-def require_frequencies(what: str, observed: Any, chances: Floats) -> None:
+def require_frequencies(what: str, observed: Any, chances: Any) -> None:
     """Pearson's test. The rarest cells are pooled, in their order of chance."""
     order = np.argsort(chances, kind="stable")
     seen, expected = np.asarray(observed)[order], chances[order] * np.sum(observed)
@@ -49,7 +49,7 @@ def require_frequencies(what: str, observed: Any, chances: Floats) -> None:
     require(p > LEVEL, f"{what}: the frequencies do not fit the law (p = {p:.1e})")
 
 
-def require_distribution(what: str, counts: Integers, edges: Integers, below: Floats) -> None:
+def require_distribution(what: str, counts: Integers, edges: Integers, below: Any) -> None:
     observed = np.bincount(np.searchsorted(edges, counts), minlength=len(edges) + 1)
     require_frequencies(what, observed, np.diff(below, prepend=0, append=1))
 

@@ -81,7 +81,7 @@ def fast_endings(setting: Setting, samples: int, rng: Generator) -> Integers:
     simulator.pair[:], simulator.leader[:] = np.arange(pairs), limits.leader
     simulator.weight[:] = limits.weight
     stepper.limit_episode(simulator, limits.longest, bool(limits.weight.any()))
-    leaping = start_leaping(mdp, np.arange(pairs).reshape(setting.policy.shape))
+    leaping = start_leaping(mdp, np.arange(pairs).reshape(setting.policy.shape), stepper.UNLIMITED)
     leaping.choices.chance[:] = setting.policy
     endings = np.zeros((samples, len(mdp.outcomes.pair) + 1), np.int64)
     leap_often(leaping, outcomes, simulator, limits.budget, endings, rng)

@@ -40,7 +40,7 @@ def bytes_per_thread(job: Job) -> int:
         + THREAD_PER_PAIR * pairs
         + THREAD_PER_STATE * columns
         + 8 * pairs * mdp.states * algorithm.draws_models
-        + (pace.bytes_needed(mdp, columns // mdp.states) if job.leaps else 0)
+        + (pace.bytes_needed(job, columns // mdp.states) if job.leaps else 0)
         + 56 * mdp.states**2 * algorithm.needs_order  # seven numbers for each two states
     )
 

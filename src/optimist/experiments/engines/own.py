@@ -41,7 +41,7 @@ def bytes_per_thread(job: Job) -> int:
         return tables
     from optimist_fast.leaping.pace import bytes_needed
 
-    return tables + bytes_needed(job.mdp, job.mdp.actions)
+    return tables + bytes_needed(job, job.mdp.actions)
 
 
 def trace_rows(job: Job) -> Iterator[str]:
