@@ -1,8 +1,11 @@
+import ast
 import re
 import runpy
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 import optimist
 from optimist_core.algorithms import ALGORITHMS
@@ -42,3 +45,15 @@ def test_every_name_is_documented():
 def test_every_public_name_is_in_the_api_reference():
     listed = re.findall(r"`(\w+)", PAGES[ROOT / "docs" / "api.md"])
     assert [name for name in optimist.__all__ if name not in listed] == []
+
+
+def test_the_notebook_is_the_first_example_and_shows_its_figure(tmp_path):
+    folder = ROOT / "docs" / "examples"
+    notebook = nbformat.read(folder / "first_figure.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    script = ast.parse((folder / "1_first_figure.py").read_text(encoding="utf-8"))
+    del script.body[0]  # the title
+    assert ast.dump(ast.parse("\n".join(cell.source for cell in cells))) == ast.dump(script)
+
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert any("image/png" in output.get("data", {}) for cell in cells for output in cell.outputs)
