@@ -10,11 +10,13 @@ from sphinx.application import Sphinx
 from sphinx_gallery.scrapers import figure_rst
 
 CODE_OR_MARKUP = re.compile(r"(`+).+?\1|[|*]")
+OPTION = re.compile(r"^    (\w+(?:=[^,]*)?)(.*)")
 PUBLIC_NAME = re.compile(r"(optimist\.)?([A-Za-z][\w.]*)(\(.*\))?")
 
 
 def setup(app: Sphinx) -> None:
     app.connect("autodoc-process-docstring", keep_formulas_literal)
+    app.connect("autodoc-process-docstring", list_options)
     app.connect("autodoc-skip-member", skip_engine_hooks)
     app.connect("doctree-read", link_public_names)
 
@@ -25,6 +27,18 @@ def keep_formulas_literal(*event: Any) -> None:
     lines[:] = [
         CODE_OR_MARKUP.sub(lambda found: found[0] if found[1] else rf"\{found[0]}", line)
         for line in lines
+    ]
+
+
+def list_options(*event: Any) -> None:
+    """Make a bullet of each option that `help` lists, with its meaning after it."""
+    lines = event[-1]
+    if "Options:" not in lines:
+        return
+    start = lines.index("Options:")
+    lines[start:] = [".. rubric:: Options", ""] + [
+        OPTION.sub(r"- ``\1``\2.", line) if OPTION.match(line) else f"  {line.strip()}"
+        for line in lines[start + 1 :]
     ]
 
 

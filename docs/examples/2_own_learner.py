@@ -2,7 +2,7 @@
 A learner of your own
 =====================
 
-How much does UCRL2 owe to optimism? Write a learner whose confidence sets can be shrunk to nothing.
+How much optimism does a learner need? Write one whose confidence sets can be scaled, and see.
 """
 
 # %%
@@ -28,8 +28,8 @@ class Balls:
 
 
 # %%
-# With too little optimism, a run can settle for the small reward at the river's mouth. These radii
-# are a guess, and come with no guarantee.
+# On this model, the middle of the three factors has the least regret. These radii are a guess, and
+# come with no guarantee.
 learners = {f"optimism {factor}": partial(Balls, optimism=factor) for factor in (0.01, 0.3, 1)}
 results = optimist.experiment(learners | {"UCRL2": "ucrl2"}, "riverswim", 10**5, runs=30, jobs=1)
 results.plot("optimism.pdf", metric="pseudo_regret", log_x=True, log_y=True)

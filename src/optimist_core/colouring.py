@@ -18,12 +18,14 @@ DECIMALS = 12
 
 
 class Colouring:
-    """Args:
-    colours: a whole number for each pair, [S, A].
-    neighbours: [S, A, B], distinct states for each pair, padded at the end with −1. By default
-        none are listed, so that every translation is the identity.
-    support: a bound on the number of coordinates that the pairs of one colour can reach
-        between them. By default B, or S if no neighbours are given.
+    """Which pairs behave alike, and how their next states correspond.
+
+    Args:
+        colours: a whole number for each pair, [S, A].
+        neighbours: [S, A, B], distinct states for each pair, padded at the end with −1. By default
+            none are listed, so that every translation is the identity.
+        support: a bound on the number of coordinates that the pairs of one colour can reach
+            between them. By default B, or S if no neighbours are given.
     """
 
     def __init__(

@@ -18,7 +18,10 @@ OUT_OF_RANGE = "mean_reward and next_state should return numbers in [0, 1]"
 
 
 class ContinuousMDP(Options):
-    """Rewards are Bernoulli. For the fast engine, numba must be able to compile both functions."""
+    """A model with a state in [0, 1] and Bernoulli rewards.
+
+    For the fast engine, numba must be able to compile both functions.
+    """
 
     actions: Annotated[int, Field(ge=1)]
     mean_reward: Callable[[float, int], float]
