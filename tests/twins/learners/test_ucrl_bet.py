@@ -71,8 +71,9 @@ def test_narrow_sets_break_the_certified_promise_and_the_regret_bound():
     narrow, mdp = UCRLBet(scale=1e-3), optimist.riverswim(4, "bourel", noise="bernoulli")
     with pytest.raises(Refuted, match=r"the gain is at most|the span is"):
         evidence.require_promise_kept(narrow, mdp, 10**4, seed=0)
+    hasty, close_arms = UCRLBet(scale=1e-6, growth=1e6), optimist.bandit(means=(0.4, 0.6))
     with pytest.raises(Refuted, match="broke the bound"):
-        evidence.share_of_bound(UCRLBet(scale=1e-6, growth=1e6), mdp, 10**12, 70, seed=0)
+        evidence.share_of_bound(hasty, close_arms, 10**12, 70, seed=0)
 
 
 def test_the_bound_on_a_bandit_and_its_limits():
