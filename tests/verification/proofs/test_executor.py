@@ -11,11 +11,10 @@ import z3
 
 from optimist_fast.sets import box
 from optimist_verification.claim import Refuted
-from optimist_verification.claims.proofs import proved
-from optimist_verification.proofs import executor
-from optimist_verification.proofs.executor import assume, explore, implies, prove
+from optimist_verification.proofs import executor, solver
+from optimist_verification.proofs.executor import Unmodelled, assume, explore, implies, prove
 from optimist_verification.proofs.induction import fragments
-from optimist_verification.proofs.inputs import Array, every_case, lifted
+from optimist_verification.proofs.inputs import Array, every_case, lifted, proved
 from optimist_verification.proofs.reals import coefficients, integer, real, symbol, symbols
 from optimist_verification.proofs.solver import Undecided
 
@@ -164,9 +163,41 @@ def test_unknown_is_no_pass(monkeypatch):
     executor._solver.cache_clear()
 
 
+def test_a_hard_question_runs_out_of_time(monkeypatch):
+    monkeypatch.setattr(solver, "TIMEOUT_MS", 50)
+    pigeons = [f"|#pigeon{number}|" for number in range(14)]
+    apart = [f"(not (= {a} {b}))" for a in pigeons for b in pigeons if a < b]
+    with pytest.raises(Undecided):
+        solver.Solver().may_hold((*apart, *(f"(<= 1 {one} 13)" for one in pigeons)))
+
+
+@pytest.mark.parametrize(
+    "theorem",
+    [
+        lambda: prove("they differ", (x > 0) != (2 * x > 0)),
+        lambda: prove("they differ", not (x > 0) == (2 * x > 0)),  # noqa: SIM201
+        lambda: prove("all are positive", (number > 0 for number in (x, y))),
+        lambda: prove("all are positive", [x > 0]),
+        lambda: prove("it follows", implies([], False)),
+        lambda: prove("it holds", executor.any_of([True, None])),
+        lambda: prove("it is not 0", x),
+        lambda: assume(number > 0 for number in (x, y)),
+        lambda: prove("it is a number", x + "1" > x),
+        lambda: prove("it is a number", x != np.nan),
+        lambda: prove("it is a root", x**0.5 >= 0),
+        lambda: prove("it is a product", symbol("x@y") == x * y),
+    ],
+)
+def test_what_is_not_modelled_raises(theorem):
+    with pytest.raises(Unmodelled):
+        explore(theorem)
+
+
 def test_proving_nothing_is_no_pass():
     with pytest.raises(Refuted, match="nothing to prove"):
         explore(lambda: x > 0 and prove("it is positive", x > 0))
+    with pytest.raises(Refuted, match="nothing to prove"):
+        explore(lambda: prove("no goal was given"))
     with pytest.raises(Refuted, match="no case"):
         proved(lambda: None, [])
 

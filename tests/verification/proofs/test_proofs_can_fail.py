@@ -1,18 +1,17 @@
 """Each proof is refuted when a fault is planted in the source of a kernel that it covers."""
 
-import inspect
-import linecache
 from fractions import Fraction
-from types import CodeType
 
 import pytest
 
-from optimist_fast.planners import noss, scopt
+from optimist_fast.planners import evi, noss, scopt
 from optimist_fast.sets import box, l1, ranking
 from optimist_verification.claim import Effort, Refuted
 from optimist_verification.claims import proofs
+from optimist_verification.proofs.any_size import paths
 from optimist_verification.proofs.inputs import Case, Inputs
 
+DENSE_SUCCESSOR = "statistics.seen[slot] - first"
 L1_FAULTS = [
     (l1.l1_maximum, "radius[pair] / 2", "radius[pair] / 2.02"),
     (l1.l1_maximum, "radius[pair] / 2", "radius[pair] / 1.98"),
@@ -46,6 +45,7 @@ FAULTS = {
         *L1_FAULTS,
         *BOX_FAULTS,
         (box.fill, "extras -= run", "pass"),
+        (l1.l1_maximum, "return float(value)", "return float(value + (to_keep > 2))"),
         (box.fill, "min(place - rank, extras)", "min(place - rank, extras, 1000)"),
     ],
     "ranking_is_right": [
@@ -53,6 +53,7 @@ FAULTS = {
         (ranking.rank_states, "afresh or not in_order", "afresh"),
         (ranking.rank_states, "value <= previous", "value <= previous + 1e-12"),
         (ranking._reorder, "rank[ranking.order[rank]] = rank", "rank[rank] = ranking.order[rank]"),
+        (ranking._reorder, "statistics.successor[statistics.seen[slot]]", DENSE_SUCCESSOR),
         (ranking._sort, "hole - gap >= first", "hole - gap > first"),
         (ranking._sort, "gap //= 3", "gap //= 5"),  # shows only past 13 states
     ],
@@ -87,51 +88,78 @@ FAULTS = {
         (scopt._add_mixing_actions, "plan.scores[pair] > -np.inf", "True"),
     ],
 }
+FAULTS_AT_ANY_SIZE = {
+    "ranking_of_any_size": [
+        (ranking._reorder, "statistics.successor[statistics.seen[slot]]", DENSE_SUCCESSOR),
+        (ranking._reorder, "if not in_order", "if not in_order and last - first < 1000"),
+        (ranking._reorder, "first, last, 1)", "first + 1, last, 1)"),
+        (ranking._sort, "hole - gap >= first", "hole - gap > first"),
+        (ranking._sort, "3 * gap + 1", "2 * gap + 1"),
+        (ranking._sort, "keys[hole - gap], items[hole - gap]", "keys[hole - gap], item"),
+        (ranking.rank_states, "afresh or not in_order", "not in_order"),
+        (ranking.rank_states, "value <= previous", "value <= previous + 1e-12"),
+        (ranking.rank_states, "total += ranking", "total = ranking"),
+    ],
+    "stopping_test": [
+        (evi.iterate, "precision - tolerance", "precision"),
+        (evi.iterate, "done >= SLOW_AFTER and ", ""),
+        (evi.iterate, "done == 0", "done == 1"),
+        (evi.iterate, "= done + 1", "= done + 1; _move_values(plan, 1.0)"),
+        (evi.score_pairs, "[pair] + future", "[pair] - future"),
+        (evi.best_score, "range(first, ", "range(first + 1, "),
+        (evi._span_of_gains, "return greatest - least", "return greatest"),
+        (evi._rounding, "RESOLUTION * greatest", "2 * RESOLUTION * greatest"),
+        (evi.choose_action, "- tolerance", "- 2 * tolerance"),
+        (evi.choose_action, "visits < fewest", "visits > fewest"),
+    ],
+}
 
 
-def plant(monkeypatch, kernel, right, wrong):
-    source = inspect.getsource(kernel)
-    assert source.count(right) == 1
-    source, name = source.replace(right, wrong), f"<{kernel.__name__} with {wrong}>"
-    monkeypatch.setitem(linecache.cache, name, (0, None, source.splitlines(True), name))
-    (code,) = (one for one in compile(source, name, "exec").co_consts if isinstance(one, CodeType))
-    monkeypatch.setattr(kernel, "__code__", code)
+@pytest.mark.parametrize(
+    ("claim", "kernel", "right", "wrong"),
+    [(claim, *fault) for claim, faults in FAULTS_AT_ANY_SIZE.items() for fault in faults],
+)
+def test_a_planted_fault_breaks_an_invariant(plant, monkeypatch, claim, kernel, right, wrong):
+    monkeypatch.setattr(paths, "STEP_LIMIT", 3_000_000)  # a false goal may use all that it gets
+    plant(kernel, right, wrong)
+    with pytest.raises(Refuted, match="z3 cannot prove that"):
+        getattr(proofs, claim).check(Effort())
 
 
 @pytest.mark.parametrize(
     ("claim", "kernel", "right", "wrong"),
     [(claim, *fault) for claim, faults in FAULTS.items() for fault in faults],
 )
-def test_a_planted_fault_is_refuted(monkeypatch, claim, kernel, right, wrong):
-    plant(monkeypatch, kernel, right, wrong)
+def test_a_planted_fault_is_refuted(plant, claim, kernel, right, wrong):
+    plant(kernel, right, wrong)
     with pytest.raises(Refuted, match=r"it is false that .*, for (any input|.* = -?\d)"):
         getattr(proofs, claim).check(Effort())
 
 
 def test_every_proof_has_planted_faults():
     claims = {name for name, value in vars(proofs).items() if hasattr(value, "evidence")}
-    assert claims == set(FAULTS)
+    assert claims == {*FAULTS, *FAULTS_AT_ANY_SIZE}
 
 
-def test_an_edit_that_changes_no_result_is_not_refuted(monkeypatch):
-    plant(monkeypatch, box.fill, "room >= spare", "room > spare")
+def test_an_edit_that_changes_no_result_is_not_refuted(plant):
+    plant(box.fill, "room >= spare", "room > spare")
     assert proofs.proved(proofs.maximisers.box_is_maximal, zip(proofs.every_case(3))) > 0
     assert proofs.loop_invariants.check(Effort())
 
 
-def test_a_counterexample_makes_the_faulty_kernel_wrong_on_floats(monkeypatch):
+def test_a_counterexample_makes_the_faulty_kernel_wrong_on_floats(plant, monkeypatch):
     def result(numbers):
         given = Inputs(Case((0, 1), (1,)), ranked=False)
         values = [float(numbers[f"value[{state}]"]) for state in (0, 1)]
         ranking.rank_states(given.ranking, given.statistics, values, True)
-        balls = l1.L1Balls([0, 0, float(numbers["centre[1]"])], [0, float(numbers["radius"])])
+        balls = l1.L1Balls([0, float(numbers["centre[1]"])], [0, float(numbers["radius"])])
         return l1.l1_maximum(balls, given.statistics, given.ranking, 1)
 
-    with monkeypatch.context() as faulty:
-        plant(faulty, l1.l1_maximum, "values[ranking.place[slot]]", "values[slot - 1]")
-        with pytest.raises(Refuted, match=r"order=\(0, 1\), seen=\(1,\)") as failure:
-            proofs.l1_maximiser.check(Effort())
-        inputs = str(failure.value).rpartition(", for ")[2].split(", ")
-        numbers = {name: Fraction(text) for name, text in (one.split(" = ") for one in inputs)}
-        wrong = result(numbers)
+    plant(l1.l1_maximum, "values[ranking.place[slot]]", "values[slot - 1]")
+    with pytest.raises(Refuted, match=r"order=\(0, 1\), seen=\(1,\)") as failure:
+        proofs.l1_maximiser.check(Effort())
+    inputs = str(failure.value).rpartition(", for ")[2].split(", ")
+    numbers = {name: Fraction(text) for name, text in (one.split(" = ") for one in inputs)}
+    wrong = result(numbers)
+    monkeypatch.undo()
     assert wrong > result(numbers)

@@ -2,24 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from itertools import permutations, product
-from typing import Any
 
 import numpy as np
 
-from optimist_verification.claim import Effort, claim, require
+from optimist_verification.claim import Effort, claim
 from optimist_verification.proofs import induction, maximisers, noss, scopt
-from optimist_verification.proofs.executor import explore
-from optimist_verification.proofs.inputs import Case, every_case, random_case, symbolic_casts
+from optimist_verification.proofs.any_size import sorting, sweep
+from optimist_verification.proofs.any_size.paths import verify
+from optimist_verification.proofs.inputs import Case, every_case, proved, random_case
 
 LARGEST = 25
-
-
-def proved(theorem: Callable[..., None], cases: Iterable[tuple[Any, ...]] = ((),)) -> int:
-    """Prove the theorem in each case, and return the number of paths."""
-    with symbolic_casts():
-        paths = sum(explore(theorem, *case) for case in cases)
-    require(paths > 0, f"{theorem.__name__} was given no case")
-    return paths
 
 
 @claim("The ranking sorts states and successors by value", "proved")
@@ -38,6 +30,19 @@ def ranking_is_right(effort: Effort) -> str:
     )
 
 
+@claim("The sort and the ranking are right at every size", "proved")
+def ranking_of_any_size(effort: Effort) -> str:
+    goals = sum(verify(sorting.sort_is_right, *case) for case in sorting.SORTS)
+    goals += verify(sorting.ranking_is_right)
+    return f"any states, pairs, successor table and real values, by invariants; {goals} goals"
+
+
+@claim("The sweep stops only at a plan that meets the stopping test", "proved")
+def stopping_test(effort: Effort) -> str:
+    goals = verify(sweep.rows_fit) + verify(sweep.stopping_test_is_met)
+    return f"EVI with any states, actions and inner maxima, by invariants; {goals} goals"
+
+
 @claim("The L1 maximiser is feasible and optimal", "proved")
 def l1_maximiser(effort: Effort) -> str:
     return _maximiser(maximisers.l1_is_maximal, effort)
@@ -51,6 +56,7 @@ def box_maximiser(effort: Effort) -> str:
 @claim("The L1 and box maximisers' loops keep their invariants", "proved")
 def loop_invariants(effort: Effort) -> str:
     paths = proved(induction.l1_loop_keeps_its_invariant)
+    paths += proved(induction.l1_loop_may_run_out)
     paths += proved(induction.box_starts_from_its_lower_ends)
     paths += proved(induction.box_loop_keeps_its_invariant, [(True,), (False,)])
     return f"start, step and exit of the three loops, for any number of states; {paths} paths"

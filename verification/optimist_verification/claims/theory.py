@@ -12,6 +12,14 @@ THEOREMS = {
     "Planning.stopping_test_suffices": "_",
     "Example.ucrl2_on_two_states": "_",
     "Example.staying_breaks_the_bound": "_",
+    "Maximisers.summation_by_parts": "_",
+    "Maximisers.ball_loop": "_",
+    "Maximisers.ball_maximum": "_",
+    "Maximisers.box_loop": "_",
+    "Maximisers.box_maximum": "_",
+    "BernsteinEnds.centre_between_ends": "_",
+    "BernsteinEnds.upper_end_moves_little": "_",
+    "BernsteinEnds.lower_end_moves_little": "_",
 }
 
 
@@ -20,6 +28,6 @@ def regret_theorems(effort: Effort) -> str:
     version, axioms = build.check(build.theory_folder(), formulas.agreement(), THEOREMS)
     return (
         f"all sizes, horizons and delta, in exact arithmetic, for the reference's radii and "
-        f"bounds; UCB's with its tie tolerance added at each step; Coq {version}, with "
-        f"{len(axioms)} axioms of its standard library"
+        f"bounds; UCB's with its tie tolerance added at each step; the lemmas on maximisers and "
+        f"interval ends; Coq {version}, with {len(axioms)} axioms of its standard library"
     )

@@ -9,7 +9,9 @@ import functools
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from optimist_verification.claim import Refuted, require
 from optimist_verification.proofs.solver import Solver, solution
@@ -18,9 +20,16 @@ MAX_BRANCHES = 5000
 """On one path. A loop that has not ended by then is reported, and never assumed to end."""
 
 
-@dataclass(frozen=True)
+class Unmodelled(TypeError):
+    """A theorem or a kernel did something that has no meaning for the prover."""
+
+
+@dataclass(frozen=True, eq=False)
 class Condition:
     text: str
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise Unmodelled("conditions cannot be compared: use `implies` in both directions")
 
     def __bool__(self) -> bool:
         return _path.get().branch(self.text)
@@ -46,7 +55,7 @@ def any_of(parts: Iterable[Truth]) -> Truth:
 
 
 def negation(truth: Truth) -> Truth:
-    return Condition(_negated(truth.text)) if isinstance(truth, Condition) else not truth
+    return Condition(_negated(truth.text)) if isinstance(truth, Condition) else not _plain(truth)
 
 
 def implies(premise: Truth, conclusion: Truth) -> Truth:
@@ -76,7 +85,7 @@ def prefer(condition: Truth) -> None:
 def prove(statement: str, *goals: Truth) -> None:
     """Refuted, with a counterexample, unless the goals hold for every input on this path."""
     path, goal = _path.get(), all_of(goals)
-    path.goals += 1
+    path.goals += len(goals)
     doubt = (*path.facts, _negated(_text(goal)))
     if goal is True or not path.solver.may_hold(doubt):
         return
@@ -156,18 +165,28 @@ def _follow(path: _Path, theorem: Callable[..., None], case: tuple[Any, ...]) ->
 
 def _joined(operator: str, neutral: bool, parts: Iterable[Truth]) -> Truth:
     texts = []
+    settled = False
     for part in parts:
         if isinstance(part, Condition):
             texts.append(part.text)
-        elif bool(part) != neutral:
-            return not neutral
+        else:
+            settled |= _plain(part) != neutral
+    if settled:
+        return not neutral
     if not texts:
         return neutral
     return Condition(texts[0] if len(texts) == 1 else f"({operator} {' '.join(texts)})")
 
 
 def _text(truth: Truth) -> str:
-    return truth.text if isinstance(truth, Condition) else str(bool(truth)).lower()
+    return truth.text if isinstance(truth, Condition) else str(_plain(truth)).lower()
+
+
+def _plain(truth: object) -> bool:
+    """Python would take a generator, or any list that is not empty, to be true."""
+    if not isinstance(truth, bool | np.bool_):
+        raise Unmodelled(f"a {type(truth).__name__} is not a condition")
+    return bool(truth)
 
 
 def _negated(text: str) -> str:

@@ -93,6 +93,8 @@ def fragments(kernel: Kernel, replacements: dict[str, Any]) -> list[Any]:
 class Table:
     """An array of any length. It remembers what was read from it."""
 
+    __iter__ = None  # Python would otherwise read it for ever
+
     def __init__(self, name: str, kind: Callable[[str], Real] = symbol) -> None:
         self.name, self.kind = name, kind
         self.read: dict[str, tuple[Real, Real]] = {}
@@ -169,6 +171,18 @@ def l1_loop_keeps_its_invariant() -> None:
     else:
         gained = _gained(run, _result(step, after))
         prove("Q ends at its bound", moved + on_best + gained == min(real(1), reach + later))
+
+
+def l1_loop_may_run_out() -> None:
+    """The loop's normal exit returns the value so far. Only a centre whose mass is below
+    1 − radius/2 gets there, as a law that was rounded down may."""
+    run, balls = AnySize(l1.l1_maximum), _tables(symbol, "centre", "radius")
+    before, loop, after = run.pieces
+    assume(balls.radius[PAIR] >= 0, balls.radius[PAIR] < 2)
+    start = before.run({**run.arguments, "balls": balls})
+    state = loop.midway(start.variables, value=symbol("value"), to_keep=symbol("to_keep"))
+    assume(symbol("to_keep") > 0)
+    prove("the value so far is returned", _result(Outcome("end", state), after) == symbol("value"))
 
 
 def box_starts_from_its_lower_ends() -> None:

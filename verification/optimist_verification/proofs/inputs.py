@@ -1,7 +1,7 @@
 """A kernel's symbolic inputs, with arrays that hold symbols and casts that keep them."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate, combinations, pairwise, permutations
 from types import SimpleNamespace
@@ -11,7 +11,8 @@ from unittest.mock import patch
 import numpy as np
 
 from optimist_fast.sets.ranking import new_ranking, rank_states
-from optimist_verification.proofs.executor import Truth, all_of, assume, new_name, prefer
+from optimist_verification.claim import require
+from optimist_verification.proofs.executor import Truth, all_of, assume, explore, new_name, prefer
 from optimist_verification.proofs.reals import Real, coefficients, real, symbol, symbols
 
 PAIR = 1
@@ -73,6 +74,14 @@ def symbolic_casts() -> Iterator[None]:
         yield
 
 
+def proved(theorem: Callable[..., None], cases: Iterable[tuple[Any, ...]] = ((),)) -> int:
+    """Prove the theorem in each case, and return the number of paths."""
+    with symbolic_casts():
+        paths = sum(explore(theorem, *case) for case in cases)
+    require(paths > 0, f"{theorem.__name__} was given no case")
+    return paths
+
+
 class Case(NamedTuple):
     order: tuple[int, ...]  # the states, by decreasing value
     seen: tuple[int, ...]  # the successors seen, in the order in which they were first seen
@@ -83,15 +92,17 @@ class Inputs:
 
     def __init__(self, case: Case, ranked: bool = True) -> None:
         self.order, self.seen, self.states = case.order, case.seen, len(case.order)
-        unseen = [0] * (self.states - len(self.seen))
+        # The table is sparse and in no order: a state's entry cannot be guessed from its number.
+        spare = [state for state in range(self.states) if state not in self.seen][1::2]
+        self.listed = sorted([*self.seen, *spare], reverse=True)
         self.statistics: Any = SimpleNamespace(
-            first=Array([0, 1, 1 + self.states]),
+            first=Array([0, 1, 1 + len(self.listed)]),
             last_seen=Array([1, 1 + len(self.seen)]),
-            successor=Array([0, *range(self.states)]),
-            seen=Array([0, *(1 + state for state in self.seen), *unseen]),
+            successor=Array([0, *self.listed]),
+            seen=Array([0, *(1 + self.listed.index(x) for x in self.seen), *[0] * len(spare)]),
             visits=Array([1, len(self.seen)]),
         )
-        self.ranking: Any = lifted(new_ranking(self.states, 1 + self.states))
+        self.ranking: Any = lifted(new_ranking(self.states, 1 + len(self.listed)))
         self.ranking.order.items[:] = self.order
         self.values = symbols("value", self.states)
         if ranked:  # admit all values that are in the case's order, ties included
@@ -104,7 +115,7 @@ class Inputs:
 
     def by_entry(self, by_state: Sequence[Real]) -> Any:
         """Entries that a kernel must not read hold an arbitrary number."""
-        own = (by_state[x] if x in self.seen else _arbitrary() for x in range(self.states))
+        own = (by_state[x] if x in self.seen else _arbitrary() for x in self.listed)
         return Array([_arbitrary(), *own])
 
     def by_pair(self, number: Real) -> Any:

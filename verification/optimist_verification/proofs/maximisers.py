@@ -43,10 +43,12 @@ def _rank_and_check(inputs: Inputs, values: list[Real], afresh: bool) -> None:
     for pair, seen in ((0, (0,)), (PAIR, inputs.seen)):
         slots = range(statistics.first[pair], statistics.last_seen[pair])
         places = sorted(order.index(state) for state in seen)
+        entries = [statistics.seen[slot] for slot in slots]
+        prove("a pair keeps its own entries", all(entry >= slots.start for entry in entries))
         prove(
             "a pair's successors are listed best first, each with its rank",
             [ranking.place[slot] for slot in slots] == places,
-            [statistics.seen[slot] for slot in slots] == [slots.start + order[k] for k in places],
+            [statistics.successor[entry] for entry in entries] == [order[k] for k in places],
         )
 
 

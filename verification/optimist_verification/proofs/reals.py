@@ -6,9 +6,17 @@ A float that meets one stands for its exact value, and nothing is rounded afterw
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from numbers import Rational
 from typing import Any
 
-from optimist_verification.proofs.executor import Condition, Truth, define, negation, new_name
+from optimist_verification.proofs.executor import (
+    Condition,
+    Truth,
+    Unmodelled,
+    define,
+    negation,
+    new_name,
+)
 
 Polynomial = dict[tuple[str, ...], int | Fraction]
 """The nonzero coefficient of each product of symbols, whose names are sorted."""
@@ -56,6 +64,8 @@ class Real:
         return real(other) / self
 
     def __pow__(self, exponent: int) -> "Real":
+        if not isinstance(exponent, int):
+            raise Unmodelled(f"the power {exponent} is not a fixed whole number")
         power = math.prod([self] * abs(exponent), start=real(1))
         return power if exponent >= 0 else 1 / power
 
@@ -112,6 +122,8 @@ class Real:
 
 
 def symbol(name: str) -> Real:
+    if "@" in name or "|" in name:
+        raise Unmodelled(f"the name {name} has a character that the solver's notation uses")
     return Real({(name,): 1})
 
 
@@ -126,7 +138,11 @@ def symbols(name: str, count: int) -> list[Real]:
 def real(number: Any) -> Real:
     if isinstance(number, Real):
         return number
-    exact = number if isinstance(number, int) else Fraction(number)
+    if not isinstance(number, int | float | Rational):
+        raise Unmodelled(f"a {type(number).__name__} is not a number")
+    if isinstance(number, float) and not math.isfinite(number):
+        raise Unmodelled(f"{number} is not a real number")
+    exact = number if isinstance(number, int) else _fraction(number)
     return Real({(): int(exact) if exact.denominator == 1 else exact} if exact else {})
 
 
@@ -140,6 +156,12 @@ def coefficients(number: Any, unknowns: Iterable[Real]) -> list[Real]:
             raise ArithmeticError(f"{number} should be linear in {', '.join(parts)}")
         parts[found[0]][tuple(name for name in names if name != found[0])] = coefficient
     return [Real(part) for part in parts.values()]
+
+
+def _fraction(number: float | Rational) -> Fraction:
+    """With Python's own integers, as numpy's would overflow."""
+    exact = Fraction(number)
+    return Fraction(int(exact.numerator), int(exact.denominator))
 
 
 def _is_infinite(number: Any) -> bool:
@@ -172,7 +194,7 @@ def _compared(relation: str, difference: Real) -> Truth:
         constant = difference.top.get((), 0)
         return constant >= 0 if relation == ">=" else constant == 0
     terms = " ".join(_term(*term) for term in sorted(difference.top.items()))
-    return Condition(f"({relation} (+ {terms}) 0.0)")
+    return Condition(f"({relation} (+ 0.0 {terms}) 0.0)")
 
 
 def _term(names: tuple[str, ...], coefficient: int | Fraction) -> str:

@@ -6,6 +6,8 @@ ignores what such a symbol means, and `solution` does not.
 """
 
 import re
+from collections.abc import Callable
+from contextvars import ContextVar
 from itertools import takewhile
 from typing import Any
 
@@ -14,7 +16,11 @@ import z3  # type: ignore[import-untyped]
 from optimist_verification.claim import Refuted
 
 TIMEOUT_MS = 60_000
+"""For each question. When it runs out, z3 answers "unknown"."""
 _SYMBOL = re.compile(r"\|([^|]+)\|")
+
+on_unsat: ContextVar[Callable[[str], None] | None] = ContextVar("on_unsat", default=None)
+"""Is given each problem that z3 finds unsatisfiable, as declarations and assertions."""
 
 
 class Undecided(Refuted):
@@ -24,6 +30,10 @@ class Undecided(Refuted):
 class Solver:
     def __init__(self) -> None:
         self._context = z3.Context()
+        # The option is also set for the whole process, which is given its own value back.
+        host = z3.get_param("timeout")
+        self._send(f"(set-option :timeout {TIMEOUT_MS})")
+        z3.set_param("timeout", host)
         self._stack: tuple[str, ...] = ()
         self._declared: list[set[str]] = [set()]  # at each depth of the stack
         self._answers: dict[tuple[str, ...], bool] = {}
@@ -33,6 +43,8 @@ class Solver:
         if formulas not in self._answers:
             answer = self._send(self._change_stack_to(formulas) + "(check-sat)")
             self._answers[formulas] = _is_satisfiable(answer)
+            if not self._answers[formulas] and (listener := on_unsat.get()):
+                listener(_declared(_assertions(formulas)))
         return self._answers[formulas]
 
     def forget(self) -> None:
@@ -56,15 +68,25 @@ class Solver:
 
 def solution(formulas: tuple[str, ...]) -> dict[str, str] | None:
     """Numbers that satisfy the formulas with their products multiplied out, if there are any."""
-    text = "".join(f"(assert {formula})" for formula in formulas)
+    text = _assertions(formulas)
     text = _SYMBOL.sub(lambda name: f"(* 1.0 |{name[1].replace('@', '| |')}|)", text)
     solver = z3.SimpleSolver()
     solver.set(timeout=TIMEOUT_MS)
-    solver.from_string(_declarations(set(_SYMBOL.findall(text))) + text)
+    solver.from_string(_declared(text))
     if not _is_satisfiable(str(solver.check())):
+        if listener := on_unsat.get():
+            listener(_declared(text))
         return None
     model: Any = solver.model()
     return {symbol.name(): str(model[symbol]) for symbol in model.decls()}
+
+
+def _assertions(formulas: tuple[str, ...]) -> str:
+    return "".join(f"(assert {formula})" for formula in formulas)
+
+
+def _declared(text: str) -> str:
+    return _declarations(set(_SYMBOL.findall(text))) + text
 
 
 def _declarations(names: set[str]) -> str:

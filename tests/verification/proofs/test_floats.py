@@ -1,0 +1,83 @@
+"""The bounds on rounding fail on planted faults, and hold for the doubles that Python computes."""
+
+import math
+import shutil
+from fractions import Fraction
+
+import pytest
+
+from optimist_fast.learners import ucrl2, ucrl3
+from optimist_fast.sets import plausible, radii
+from optimist_verification.claim import Effort, NotChecked, Refuted
+from optimist_verification.claims import floats
+from optimist_verification.proofs.executor import Unmodelled
+from optimist_verification.proofs.floats import gappa
+from optimist_verification.proofs.floats.gappa import ROUNDING, Rounded
+
+
+@pytest.mark.parametrize(
+    ("kernel", "right", "wrong"),
+    [
+        (plausible._widen, "*= 1 + PADDING", "*= 1 + PADDING / 2"),
+        (plausible._widen, "low[entry] - margin", "low[entry] - margin / 2"),
+        (plausible._widen, "PADDING * limits.high[entry]", "PADDING * limits.low[entry]"),
+        (plausible._widen, "high[entry] + margin", "high[entry]"),
+        (plausible.padded_reward_radius, "(1 + radius)", "radius"),
+        (plausible.fit, "padded_reward_radius(radius)", "radius"),
+        (plausible.fit, "_widen(models.limits, statistics, pair)", "pass"),
+        (ucrl3.upper_end, "1 - EDGE", "1 - 2 * EDGE"),
+        (ucrl3.upper_end, "peeling / 3", "peeling / 3.000001"),
+        (ucrl3.lower_end, "EDGE * estimate", "4 * EDGE * estimate"),
+        (ucrl3.lower_end, "0.5 * math", "0.499999999 * math"),
+    ],
+)
+def test_too_little_padding_is_refuted(plant, kernel, right, wrong):
+    plant(kernel, right, wrong)
+    with pytest.raises(Refuted, match="it is false that"):
+        floats.padding_suffices.check(Effort())
+
+
+@pytest.mark.parametrize(
+    ("kernel", "right", "wrong"),
+    [
+        (ucrl2.build, "per_pair - math.log(states)", "per_pair + 1e6 - math.log(states) - 1e6"),
+        (radii._fit_pair, "math.log(time), 1 / n", "math.log(time) + 1e6 - 1e6, 1 / n"),
+        (ucrl3.peeling_term, "math.log(ETA)", "math.log(1.0001)"),
+        (ucrl3.upper_end, "(1 + 2 * peeling)", "(101 + 2 * peeling - 100)"),
+    ],
+)
+def test_a_formula_that_rounds_badly_is_refuted(plant, kernel, right, wrong):
+    plant(kernel, right, wrong)
+    with pytest.raises(Refuted, match="may be off"):
+        floats.rounding_is_bounded.check(Effort())
+
+
+def test_a_worse_logarithm_is_not_covered(monkeypatch):
+    monkeypatch.setattr(gappa, "LOG_ERROR", 8 * ROUNDING)
+    with pytest.raises(Refuted, match="UCRL2's radii may be off"):
+        floats.rounding_is_bounded.check(Effort())
+
+
+def test_a_bound_holds_for_real_doubles_and_is_close():
+    def formula(x):
+        return (x / 3 + 7) * x / (x + 0.25) - 1
+
+    bound = formula(Rounded(1, 2)).error
+    inputs = [1 + math.sqrt(step / 5000) for step in range(5000)]
+    exact = [(x / 3 + 7) * x / (x + Fraction(1, 4)) - 1 for x in map(Fraction, inputs)]
+    worst = max(abs(Fraction(formula(x)) / y - 1) for x, y in zip(inputs, exact, strict=True))
+    assert bound / 5 < worst <= bound
+
+
+def test_what_has_no_relative_error_is_refused():
+    with pytest.raises(Unmodelled):
+        gappa.sqrt(Rounded(1, 3) - 2)
+    with pytest.raises(Unmodelled):
+        gappa.log(Rounded(1, 3))
+
+
+def test_without_gappa_nothing_passes(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    gappa._relative_error.cache_clear()
+    with pytest.raises(NotChecked, match="Gappa"):
+        floats.rounding_is_bounded.check(Effort())

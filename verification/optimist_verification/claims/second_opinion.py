@@ -1,0 +1,27 @@
+"""cvc5 checks z3's answers again (docs/proofs.md)."""
+
+from optimist_verification.claim import Claim, Effort
+from optimist_verification.claims import floats, proofs
+from optimist_verification.proofs.second_opinion import rechecked
+
+
+def _checked_again(original: Claim) -> Claim:
+    def check(effort: Effort) -> str:
+        with rechecked() as confirmed:
+            scope = original.check(Effort(seed=effort.seed))
+        return f"{len(confirmed)} distinct answers, each with a checked proof, for: {scope}"
+
+    return Claim(f"cvc5 agrees: {original.name}", "proved", check, full_only=True)
+
+
+ranking_is_right = _checked_again(proofs.ranking_is_right)
+ranking_of_any_size = _checked_again(proofs.ranking_of_any_size)
+stopping_test = _checked_again(proofs.stopping_test)
+l1_maximiser = _checked_again(proofs.l1_maximiser)
+box_maximiser = _checked_again(proofs.box_maximiser)
+loop_invariants = _checked_again(proofs.loop_invariants)
+noss_parts = _checked_again(proofs.noss_parts)
+noss_bound = _checked_again(proofs.noss_bound)
+noss_search = _checked_again(proofs.noss_search)
+scopt_step = _checked_again(proofs.scopt_step)
+padding_suffices = _checked_again(floats.padding_suffices)
