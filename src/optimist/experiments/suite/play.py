@@ -14,6 +14,7 @@ from optimist.experiments.suite.definition import LEARNERS, MODELS, learners_on
 from optimist.names import as_algorithm
 from optimist.reporting.result import Missing, Result
 from optimist.reporting.results import FailedRunsError, Failure, Results
+from optimist.settings import Engine
 
 
 def run_suite(
@@ -30,7 +31,8 @@ def run_suite(
     The arguments are those of `experiment`, and `suite_table` shows the results.
     """
     failures: list[Failure] = []
-    settings = definition.HORIZON, runs, definition.SEED, definition.DELTA, "fast", jobs, progress
+    engine: Engine = "fast"
+    settings = definition.HORIZON, runs, definition.SEED, definition.DELTA, engine, jobs, progress
 
     def play(algorithms: Any, *labels: str) -> list[Result | Missing]:
         models = {label: MODELS[label].name for label in labels}
