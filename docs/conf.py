@@ -28,6 +28,7 @@ exclude_patterns = ["_build", "examples"]
 
 myst_enable_extensions = ["deflist", "dollarmath"]
 myst_heading_anchors = 4
+smartquotes_action = "q"  # an option's two hyphens are not a dash
 
 default_role = "literal"
 autodoc_typehints = "none"
