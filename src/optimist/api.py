@@ -20,6 +20,8 @@ from optimist.experiments.grids import read_grid as read_grid
 from optimist.experiments.rerunning import rerun as rerun
 from optimist.experiments.run import experiment as experiment
 from optimist.experiments.run import run as run
+from optimist.experiments.suite.play import run_suite as run_suite
+from optimist.experiments.suite.table import suite_table as suite_table
 from optimist.inspection.decomposition import regret_terms as regret_terms
 from optimist.inspection.page import inspect as inspect
 from optimist.inspection.table import episodes as episodes

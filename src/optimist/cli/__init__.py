@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from optimist.cli import checks, folders, inspect, models, records, run
+from optimist.cli import checks, folders, inspect, models, records, run, suite
 from optimist_core.errors import InputError, OptimistError
 
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -14,7 +14,7 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 @click.group(
     commands=[
-        *(run.run, inspect.inspect, run.reproduce, models.solve, models.listing),
+        *(run.run, inspect.inspect, run.reproduce, suite.suite, models.solve, models.listing),
         *(checks.verify, checks.coverage, checks.audit),
         *(folders.table, folders.compare, folders.plot, folders.rerun),
         *(records.methods, records.cite, records.earlier),
