@@ -6,7 +6,6 @@ may make a term exactly 0 is tried as that number and as a range.
 
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from fractions import Fraction
 from itertools import product
 from types import ModuleType, SimpleNamespace
@@ -47,7 +46,7 @@ def ucrl2_radii() -> Iterator[Any]:
             _traced(ucrl2, assemble=assemble, whole_balls=nothing),
             _traced(radii, set_ball=set_ball),
         ):
-            ucrl2.build(UCRL2(radii=name), task, nothing)  # type: ignore[arg-type]
+            ucrl2.build(UCRL2(radii=name), task, nothing)
             statistics: Any = SimpleNamespace(visits=[visits])
             time: Any = COUNT
             yield radii._fit_pair(assemble.call_args.args[3], nothing, statistics, 0, time)
@@ -99,6 +98,6 @@ def _tasks() -> Iterator[Any]:
         yield SimpleNamespace(states=states, available=SimpleNamespace(size=size), delta=DELTA)
 
 
-def _traced(module: ModuleType, **replacements: Any) -> AbstractContextManager[Any]:
+def _traced(module: ModuleType, **replacements: Any) -> Any:
     functions = SimpleNamespace(log=gappa.log, sqrt=gappa.sqrt)
     return patch.multiple(module, create=True, math=functions, float=rounded, **replacements)

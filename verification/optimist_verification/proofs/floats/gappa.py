@@ -94,7 +94,8 @@ def rounded(number: Any) -> Rounded:
         raise Unmodelled(f"a {type(number).__name__} is not a number")
     exact = Fraction(number)
     error = ROUNDING if exact.numerator.bit_length() > 48 else Fraction(0)
-    return Rounded(*sorted((exact * (1 - 2 * error), exact * (1 + 2 * error))), error)
+    low, high = sorted((exact * (1 - 2 * error), exact * (1 + 2 * error)))
+    return Rounded(low, high, error)
 
 
 def sqrt(number: Any) -> Any:
