@@ -6,6 +6,7 @@ optimal, and the third the bias.
 """
 
 import contextlib
+import math
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from optimist_core.solution import Solution
 from optimist_fast.solvers import many_digits
 from optimist_fast.solvers.chains import Chain, Poisson, merge_close
 from optimist_fast.solvers.improvement import (
+    MODEST_VALUES,
     RESCUE_HORIZONS,
     TIE,
     Criterion,
@@ -40,6 +42,10 @@ POLICY_SWEEPS = 10
 
 SETTLED = 0.1
 """Once the spread times the number of states is below this, few models have a wrong action left."""
+
+LARGE_MODEL = 10_000
+LOOK_AHEAD_ROUNDS = range(3, 30)
+"""With more states than that, these rounds of policy iteration end with `_look_ahead`."""
 
 
 def solve(mdp: MDP) -> Solution:
@@ -74,9 +80,10 @@ def _with_rescues(model: Scaled) -> Solution:
 
 
 def _iterate(model: Scaled, policy: Integers, same_gain: float) -> Solution:
-    available, seen = model.mdp.available, set()
+    available, seen, rounds = model.mdp.available, set(), 0
     while policy.tobytes() not in seen:
         seen.add(policy.tobytes())
+        rounds += 1
         chain = Chain(model.moves_of(policy), model.least)
         reward = model.chosen(model.rewards, policy)
         found, unit = chain.poisson(reward), chain.unit(reward)
@@ -88,6 +95,9 @@ def _iterate(model: Scaled, policy: Integers, same_gain: float) -> Solution:
         better = by_gain.switch(policy, available)
         if better is None:
             better = by_bias.switch(policy, keeps_gain)
+            if better is not None and rounds in LOOK_AHEAD_ROUNDS and _is_large(model, found):
+                better = _look_ahead(model, better, found)
+                seen.clear()  # only plain rounds are sure to improve
         if better is None:
             better = _follow_faint_gains(model, policy, gain, unit)
         if better is None and np.count_nonzero(conserving) > model.mdp.states:
@@ -99,6 +109,27 @@ def _iterate(model: Scaled, policy: Integers, same_gain: float) -> Solution:
             return _in_user_units(model, Solution(merged, chain.bias(found), policy, gaps), unit)
         policy = better
     raise IllConditioned
+
+
+def _is_large(model: Scaled, found: Poisson) -> bool:
+    """Whether the model is large, with one gain and values that plain floats can compare."""
+    if model.least or model.mdp.states <= LARGE_MODEL:
+        return False
+    return bool(np.ptp(found.gain.high) <= TIE and np.ptp(found.values.high) <= MODEST_VALUES)
+
+
+def _look_ahead(model: Scaled, policy: Integers, found: Poisson) -> Integers:
+    """The greedy policy after √S sweeps from the values just found.
+
+    On a grid a round carries an improvement one cell further, and so does a sweep. √S sweeps cross
+    the grid, at about the cost of one round's elimination.
+    """
+    rewards, values = model.rewards - found.gain.high[0], found.values.high
+    for _ in range(math.isqrt(model.mdp.states)):
+        values = greatest(model.q_values(rewards, values))
+    advantage = model.over_chosen(model.q_values(rewards, values), policy)
+    better = Criterion(advantage, TIE).switch(policy, model.mdp.available)
+    return policy if better is None else better
 
 
 def _require_true_ties(model: Scaled, gain: Floats, keeps_gain: Flags, unit: Floats) -> None:
@@ -171,7 +202,14 @@ def _by_timing(
     if model.least:
         unit = unit + chain.unit(bias) + np.abs(bias)
         return by_local_values(model, policy, unpaid, timing.values, bias, unit)
-    return by_values(model, policy, unpaid, timing.values, 1 + float(np.ptp(found.values.high)))
+    criterion = by_values(
+        model, policy, unpaid, timing.values, 1 + float(np.ptp(found.values.high))
+    )
+    if not _is_large(model, found):
+        return criterion
+    # Far from a grid's goal, actions differ by less than a tie, and Pw magnifies that by the length
+    # of the way. Stopping at an advantage of ε in Pw costs at most ε of bias.
+    return criterion._replace(tolerance=criterion.tolerance * math.isqrt(model.mdp.states))
 
 
 def first_guess(model: Scaled) -> Integers:

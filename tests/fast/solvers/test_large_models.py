@@ -7,8 +7,10 @@ from scipy import sparse
 
 from optimist import analysis
 from optimist_core.environments import garnet, riverswim
+from optimist_core.environments.grids import torus
 from optimist_core.errors import PlanningError
 from optimist_core.mdp import MDP
+from optimist_fast.solvers import optimal
 
 
 def assert_certified(mdp, solution):
@@ -68,3 +70,19 @@ def test_a_model_that_mixes_too_slowly_is_refused_not_misjudged(way_back):
     rows += [(state, 0, to, 0.5, 0) for state in range(1200) for to in (0, state + 1)]
     with pytest.raises(PlanningError, match="the bias should fit in a float"):
         analysis.solve(MDP.from_outcomes(*zip(*rows, strict=True)))
+
+
+def test_a_large_grid_takes_few_rounds_of_policy_iteration(monkeypatch):
+    chains, chain = [], optimal.Chain
+    monkeypatch.setattr(optimal, "Chain", lambda *given: chains.append(given) or chain(*given))
+    mdp = torus(110)
+    solution = analysis.solve(mdp)
+    assert_certified(mdp, solution)
+    assert len(chains) <= 10
+
+    monkeypatch.setattr(optimal, "LARGE_MODEL", mdp.states)
+    plain = analysis.solve(mdp)
+    assert len(chains) > 20
+    assert_allclose(solution.gain, plain.gain, rtol=0, atol=1e-14)
+    assert_allclose(solution.bias, plain.bias, rtol=0, atol=1e-11)
+    assert_allclose(solution.gaps, plain.gaps, rtol=0, atol=1e-11)
