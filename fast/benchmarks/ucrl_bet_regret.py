@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from fast.benchmarks.ucrl_mix_regret import mean_regret, ratio
 
 import optimist
 from optimist_core.arrays import Floats
 from optimist_core.mdp import MDP
+
+from .ucrl_mix_regret import mean_regret, ratio
 
 SUITE = {
     "riverswim:states=6,variant=bourel": 10**6,
