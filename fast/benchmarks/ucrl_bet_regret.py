@@ -40,8 +40,8 @@ def with_both_rewards(name: str) -> Iterator[tuple[str, MDP]]:
     low, high = mdp.reward_range
     means = np.clip((mdp.rewards - low) / (high - low), 0, 1)
     if np.any((means > 0) & (means < 1)):
-        laws, told = mdp.transitions, {"available": mdp.available, "start": mdp.start}
-        yield "Bernoulli", MDP(laws, means, noise="bernoulli", **told)
+        laws, available, start = mdp.transitions, mdp.available, mdp.start
+        yield "Bernoulli", MDP(laws, means, noise="bernoulli", available=available, start=start)
 
 
 class Candidate(NamedTuple):

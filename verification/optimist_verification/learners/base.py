@@ -124,7 +124,7 @@ class Evidence(Generic[Kind]):
 
     def total_cost(self, task: Task) -> arb:
         """A bound on the probability that it ever breaks its promise."""
-        return colours(task) * sum(self.cost(task))
+        return colours(task) * sum(self.cost(task), arb(0))
 
     def sets_to_cover(self) -> list[tuple[Kind, Part]]:
         """The sets whose exact probability of a miss is compared with their cost."""
