@@ -23,7 +23,7 @@ def kl_radius(counts: Integers, task: Task) -> Floats:
     by_betting = (np.log(8 * S**2 * np.sqrt(n)) - log_delta) / n
     by_agreement = (np.log(3 * M / 2) - log_delta) / np.maximum(1, n - 1)
     samples_agree = (np.count_nonzero(counts, axis=1) == 1) & (n > 1)
-    return np.where(samples_agree, np.minimum(by_betting, by_agreement), by_betting)
+    return np.asarray(np.where(samples_agree, np.minimum(by_betting, by_agreement), by_betting))
 
 
 def reward_bound(mean: Floats, variance: Floats, n: Integers, task: Task) -> Floats:
