@@ -44,6 +44,11 @@ def undefined(array):
         array[index] = np.inf - np.inf
 
 
+def compare_arrays(array):
+    for index in range(len(array)):
+        array[index] = 1.0 if array == array else 0.0
+
+
 def cleared(array):
     return Invariant(lambda v: [each(0, v.at, lambda i: array[i] == 0)], [array])
 
@@ -76,7 +81,8 @@ def test_what_does_not_follow_is_refuted(case, fault):
 
 
 @pytest.mark.parametrize(
-    "case", [(leave_early,), (skip,), (halve,), (clear, lambda array: Invariant())]
+    "case",
+    [(leave_early,), (skip,), (halve,), (compare_arrays,), (clear, lambda array: Invariant())],
 )
 def test_what_is_not_modelled_raises(case):
     with pytest.raises(Unmodelled):

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from optimist_verification.claim import NotChecked, Refuted
+from optimist_verification.claim import NotChecked, require
 from optimist_verification.proofs.solver import TIMEOUT_MS, Undecided, on_unsat
 
+QUESTIONS_PER_SESSION = 50
+"""A solver slows as it keeps the terms of earlier questions."""
 OPTIONS = {
     "produce-proofs": "true",
     "check-proofs": "true",
-    "incremental": "false",
+    "incremental": "true",
     "tlimit-per": str(TIMEOUT_MS),
 }
 
@@ -25,12 +27,16 @@ def rechecked() -> Iterator[set[bytes]]:
     except ImportError:
         raise NotChecked("cvc5 is not installed: pip install cvc5") from None
     confirmed: set[bytes] = set()
+    session = _Session(cvc5)
 
     def confirm(problem: str) -> None:
+        nonlocal session
         digest = hashlib.sha256(problem.encode()).digest()
         if digest not in confirmed:
-            _require_unsat(cvc5, problem)
+            session.require_unsat(problem)
             confirmed.add(digest)
+            if len(confirmed) % QUESTIONS_PER_SESSION == 0:
+                session = _Session(cvc5)
 
     token = on_unsat.set(confirm)
     try:
@@ -39,17 +45,26 @@ def rechecked() -> Iterator[set[bytes]]:
         on_unsat.reset(token)
 
 
-def _require_unsat(cvc5: Any, problem: str) -> None:
-    solver = cvc5.Solver(cvc5.TermManager())
-    for option, value in OPTIONS.items():
-        solver.setOption(option, value)
-    parser = cvc5.InputParser(solver)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, f"(set-logic ALL){problem}", "z3")
-    while not (command := parser.nextCommand()).isNull():
-        if complaint := command.invoke(solver, parser.getSymbolManager()):
-            raise Undecided(f"cvc5 could not read a question: {complaint}")
-    answer = solver.checkSat()
-    if answer.isSat():
-        raise Refuted(f"cvc5 satisfies what z3 found unsatisfiable: {problem}")
-    if not answer.isUnsat():
-        raise Undecided(f"cvc5 answered {answer}, which confirms nothing, to {problem}")
+class _Session:
+    """One cvc5 solver. Starting it costs more than most questions do."""
+
+    def __init__(self, cvc5: Any) -> None:
+        self._solver = cvc5.Solver(cvc5.TermManager())
+        for option, value in OPTIONS.items():
+            self._solver.setOption(option, value)
+        self._parser = cvc5.InputParser(self._solver)
+        self._language = cvc5.InputLanguage.SMT_LIB_2_6
+        self._send("(set-logic ALL)")
+
+    def require_unsat(self, problem: str) -> None:
+        answer = self._send(f"(push 1){problem}(check-sat)(pop 1)")
+        require(answer != "sat", f"cvc5 satisfies what z3 found unsatisfiable: {problem}")
+        if answer != "unsat":
+            raise Undecided(f"cvc5 answered {answer!r}, which confirms nothing, to {problem}")
+
+    def _send(self, commands: str) -> str:
+        self._parser.setStringInput(self._language, commands, "z3")
+        printed = ""
+        while not (command := self._parser.nextCommand()).isNull():
+            printed += command.invoke(self._solver, self._parser.getSymbolManager())
+        return printed.strip()

@@ -172,6 +172,8 @@ class _Frame:
                 return arithmetic.combine(self.path, self.value(left), sign, self.value(right))
             case ast.Compare(left, signs, others) if {*map(type, signs)} <= COMPARISONS.keys():
                 sides = [self.value(side) for side in (left, *others)]
+                if not all(isinstance(side, Extended | z3.ArithRef) for side in sides):
+                    raise Unmodelled(ast.unparse(node))
                 if any(isinstance(side, Extended) for side in sides):
                     sides = list(map(extended, sides))
                 links = zip(signs, sides, sides[1:], strict=False)

@@ -13,9 +13,11 @@ from typing import Any
 
 import z3  # type: ignore[import-untyped]
 
+from optimist_fast import compiling
 from optimist_fast.planners import acceleration, evi
 from optimist_fast.sets.plausible import inner_maximum
 from optimist_fast.sets.ranking import rank_states
+from optimist_verification.claim import require
 from optimist_verification.proofs.any_size.interpreter import Interpreter, Invariant
 from optimist_verification.proofs.any_size.paths import Path
 from optimist_verification.proofs.any_size.values import (
@@ -102,6 +104,8 @@ class Sweep:
 
 
 def stopping_test_is_met(path: Path) -> None:
+    owners = {owner for _, owner in compiling._bodies}
+    require(evi.Evi not in owners, "the proof reads the default body of each generic kernel")
     sweep, precision = Sweep(path), z3.Real("precision")
     plan, models = sweep.plan(), SimpleNamespace(optimistic_rewards=sweep.rewards, transitions=None)
     statistics = SimpleNamespace(visits=integers("visits", PAIRS))
