@@ -3,11 +3,13 @@
 Add `-D plot_gallery=0` to build it without running the examples.
 """
 
+import logging
 import sys
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent / "_site"))
+logging.basicConfig(level=logging.WARNING)  # or a dependency of the theme turns on every INFO line
 
 project = "optimist"
 release = installed_version("optimist")
