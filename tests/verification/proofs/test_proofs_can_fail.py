@@ -45,7 +45,7 @@ FAULTS = {
         *L1_FAULTS,
         *BOX_FAULTS,
         (box.fill, "extras -= run", "pass"),
-        (l1.l1_maximum, "return float(value)", "return float(value + (to_keep > 2))"),
+        (l1.l1_maximum, "return float(value)", "return float(value if to_keep <= 2 else 0)"),
         (box.fill, "min(place - rank, extras)", "min(place - rank, extras, 1000)"),
     ],
     "ranking_is_right": [
