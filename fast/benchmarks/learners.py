@@ -58,16 +58,32 @@ def _on_threads(algorithm: str, model: str, jobs: int) -> tuple[float, Floats]:
 
 
 def family() -> Table:
-    """Draws per step for 8 runs of 1e8 steps. A span bound is the true span."""
+    """Draws per step for one run of 1e8 steps. A span bound is the true span.
+
+    A learner with dynamic episodes plans about √T times, and is left to `short_runs`.
+    """
     yield "algorithm", *FAMILY_MODELS
     for name, kind in ALGORITHMS.items():
-        if kind.episodic and not kind.continuous:
+        if kind.episodic and not (kind.continuous or kind.dynamic_episodes):
             yield name, *(_long_runs(kind, optimist.make(model)) for model in FAMILY_MODELS)
 
 
 def _long_runs(kind: type[Algorithm], mdp: optimist.MDP) -> float:
     options = {"span": np.ptp(optimist.solve(mdp).bias)} if "span" in kind.model_fields else {}
-    return draws_per_step(kind(**options), mdp, 10**8, 8, repeat=1)
+    return draws_per_step(kind(**options), mdp, 10**8, 1, repeat=1)
+
+
+def short_runs() -> Table:
+    """Milliseconds for each run, where setting up or planning takes most of the time."""
+    yield "algorithm", "model", "T", "ms"
+    for algorithm, model, horizon, runs in (
+        ("ucrl2", "riverswim", 100, 10_000),
+        ("psrl", "garnet:states=100", 10**6, 2),
+        ("psrl", "riverswim:states=100", 10**6, 2),
+        ("tsde", "garnet:states=100", 10**6, 1),
+    ):
+        each = seconds_per_run(algorithm, optimist.make(model), horizon, runs, repeat=1)
+        yield algorithm, model, f"{horizon:,}", 1e3 * each
 
 
 def continuous() -> Table:

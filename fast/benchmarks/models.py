@@ -55,6 +55,14 @@ def solve() -> Table:
         yield name, 1e3 * ours, plain / ours, _mdpsolver(mdp) / ours
 
 
+def grids() -> Table:
+    """Seconds to solve a torus, on which a policy mixes slowly."""
+    yield "size", "states", "seconds"
+    for size in (100, 200, 316):
+        mdp = optimist.make(f"torus:size={size}")
+        yield size, mdp.states, seconds(functools.partial(optimist.solve, mdp), 1)
+
+
 def _iteration(mdp: optimist.MDP) -> float:
     values = np.zeros(mdp.states)
     while True:

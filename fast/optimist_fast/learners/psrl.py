@@ -53,16 +53,24 @@ def _draw_model(
 def _draw_law(
     law: Floats, statistics: Statistics, pair: int, weight: float, rng: Generator
 ) -> None:
-    entry, total = signed(statistics.first[pair]), 0.0
-    for state in range(len(law)):
-        if entry < statistics.first[pair + 1] and statistics.successor[entry] == state:
-            law[state] = rng.standard_gamma(1.0 + weight * statistics.samples[entry])
-            entry += 1
-        else:
-            law[state] = rng.standard_exponential()  # the gamma law of shape 1
-        total += law[state]
+    begin, total = 0, 0.0
+    for entry in range(signed(statistics.first[pair]), signed(statistics.first[pair + 1])):
+        seen = signed(statistics.successor[entry])
+        _draw_unseen(law, begin, seen, rng)
+        law[seen] = rng.standard_gamma(1.0 + weight * statistics.samples[entry])
+        begin = seen + 1
+    _draw_unseen(law, begin, len(law), rng)
+    for share in law:
+        total += share
     for state in range(len(law)):
         law[state] *= 1 / total
+
+
+@inlined
+def _draw_unseen(law: Floats, begin: int, end: int, rng: Generator) -> None:
+    """The gamma law of shape 1. numba's `standard_exponential` compares a string at each call."""
+    for state in range(begin, end):
+        law[np.uint64(state)] = rng.exponential(1.0)
 
 
 @implements(score_pairs, Posterior)

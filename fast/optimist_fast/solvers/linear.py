@@ -16,7 +16,7 @@ from optimist_fast.solvers.moves import Matrix, Moves, Values
 DENSE_STATES = 150
 CHEAP_ELIMINATION = 1e9
 GRID_BAND = 3
-"""A band of at most this many times √S is a plane grid's, which fills in little and mixes slowly."""
+"""A band within this many times √S is a plane grid's, which fills in little and mixes slowly."""
 
 KRYLOV_STEPS = 150
 SMOOTHING_SWEEPS = 3
