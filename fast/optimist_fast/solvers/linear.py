@@ -15,9 +15,6 @@ from optimist_fast.solvers.moves import Matrix, Moves, Values
 
 DENSE_STATES = 150
 CHEAP_ELIMINATION = 1e9
-GRID_BAND = 3
-"""A band within this many times √S is a plane grid's, which fills in little and mixes slowly."""
-
 KRYLOV_STEPS = 150
 SMOOTHING_SWEEPS = 3
 CENSORING_STATES = 2000
@@ -85,8 +82,7 @@ def _elimination_is_cheap(chain: Moves) -> bool:
     """Elimination fills in on a well-connected chain, which is where iteration is quick."""
     if chain.states <= DENSE_STATES or len(chain.target) < 1.2 * chain.states:
         return True
-    band, grid = math.sqrt(CHEAP_ELIMINATION / chain.states), GRID_BAND * math.sqrt(chain.states)
-    widest = min(chain.states / 4, max(band, grid))
+    widest = min(chain.states / 4, math.sqrt(CHEAP_ELIMINATION / chain.states))
     if np.abs(chain.source - chain.target).max() <= widest:
         return True
     place = csgraph.reverse_cuthill_mckee(chain.matrix).argsort()
