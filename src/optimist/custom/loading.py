@@ -1,8 +1,10 @@
 """From whatever a user calls an algorithm, such as ``mine.py:Greedy:rate=0.1``, to an Algorithm."""
 
 import ast
+import atexit
 import difflib
 import functools
+import gc
 import importlib
 import inspect
 import re
@@ -48,6 +50,7 @@ def resolve(algorithm: AlgorithmLike) -> Algorithm:
                 place, member = found["place"], found["member"]
                 if not member:
                     raise InputError(f"a learner in a file is written FILE.py:NAME, got {place!r}")
+                atexit.unregister(gc.freeze)  # the user's objects may have files to close at exit
                 constructors = {
                     name: functools.partial(_adopt, value)
                     for name, value in members_of(place).items()

@@ -1,7 +1,9 @@
 """A Gymnasium environment with a transition table, given itself or by name, as a model."""
 
 import ast
+import atexit
 import contextlib
+import gc
 import importlib
 import inspect
 import re
@@ -73,6 +75,7 @@ def from_name(text: str) -> MDP:
 
 
 def _made(name: str, options: dict[str, str]) -> gymnasium.Env[Any, Any]:
+    atexit.unregister(gc.freeze)  # foreign objects may have files to close at exit
     try:
         return gymnasium.make(name, **_typed_options(name, options))
     except InputError:
