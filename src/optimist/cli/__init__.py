@@ -1,5 +1,7 @@
 """The `optimist` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -30,6 +32,10 @@ def optimist() -> None:
 
 
 def main() -> NoReturn:
+    # Collecting the libraries' objects, as they load and at exit, takes much of a short run.
+    # Whatever loads a user's code must unregister the freeze.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(optimist.main(prog_name="optimist", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
