@@ -166,7 +166,7 @@ class MDP:
         return display.summary(title, header, map(self._shown_pair, pairs), len(pairs))
 
     def _shown_pair(self, pair: int | np.integer) -> tuple[object, ...]:
-        (state, action), row = divmod(pair, self.actions), self.transitions[[pair]]
+        (state, action), row = divmod(int(pair), self.actions), self.transitions[[pair]]
         likeliest = np.argsort(-row.data, kind="stable")[:SHOWN_SUCCESSORS]
         listed = [f"{self.state_labels[row.indices[i]]} ({row.data[i]:.4g})" for i in likeliest]
         if unlisted := row.nnz - len(listed):

@@ -50,7 +50,8 @@ def episodic(sets: int, cuts: bool, episodes: int, rng: np.random.Generator) -> 
     choices = papers.Choices(sets, cuts, episodes, ties, warm, *numbers)
     (laws, means), steps = model(rng), int(rng.choice([3000, 10_000, 30_000]))
     rows = papers.episodic(choices, laws, means, rng.random() < 0.5, steps, rng.integers(2**31))
-    return Run(rows if rng.random() < 0.5 else rows[:, :3], *means.shape, delta, choices)
+    states, actions = means.shape
+    return Run(rows if rng.random() < 0.5 else rows[:, :3], states, actions, delta, choices)
 
 
 def bandit(rule: int, c: float, lag: int, rng: np.random.Generator) -> Run:
@@ -108,7 +109,7 @@ def main(traces: str = "40", first_seed: str = "0", word: str = "") -> None:
             tally = Counter(verdict(algorithm, play, seed) for seed in seeds)
             rows.append([algorithm, form, *(tally[kind] for kind in kinds)])
             print(*rows[-1], sep="; ", file=sys.stderr)
-    totals = ["all", "", *np.sum([row[2:] for row in rows], axis=0)]
+    totals = ["all", "", *np.array([row[2:] for row in rows]).sum(axis=0)]
     print(tabulate([*rows, totals], ["named", "form", *kinds], "github"))
 
 

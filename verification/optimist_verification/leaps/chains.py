@@ -66,7 +66,7 @@ def tiny_settings(longest: int) -> dict[str, Setting]:
 
 def generated_setting(rng: Generator) -> Setting:
     """Sparse laws whose chances differ by up to 15 orders, with limits of any size up to 10^12."""
-    states, actions = rng.integers(1, 13), rng.integers(1, 3)
+    states, actions = int(rng.integers(1, 13)), int(rng.integers(1, 3))
     shape, pairs = (states, actions, states), states * actions
     laws = 10 ** -rng.uniform(0, rng.choice([1, 4, 15]), shape) * (rng.random(shape) < 2 / states)
     laws += ~laws.any(axis=2, keepdims=True) * np.eye(states)[rng.integers(states, size=shape[:2])]

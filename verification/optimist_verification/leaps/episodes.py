@@ -9,6 +9,7 @@ from numpy.random import Generator
 from optimist_core.arrays import Floats, Integers
 from optimist_core.mdp import MDP
 from optimist_core.rounding import WHOLE_SUM
+from optimist_fast.arrays import signed
 from optimist_fast.compiling import entry
 from optimist_fast.leaping.elimination import reduce_chain
 from optimist_fast.leaping.episodes import leap
@@ -37,7 +38,7 @@ def exact_law(setting: Setting) -> dict[Ending, float]:
         following: dict[Ending, float] = defaultdict(float)
         for so_far, chance in under_way.items():
             for action in np.flatnonzero(setting.policy[so_far[-1]]):
-                pair = so_far[-1] * mdp.actions + action
+                pair = so_far[-1] * mdp.actions + int(action)
                 chosen = chance * setting.policy[so_far[-1], action]
                 if refuses(setting, so_far, pair):
                     law[so_far] += chosen
@@ -99,14 +100,14 @@ def leap_often(
 ) -> None:
     position, chain = simulator.position, leaping.chain
     start, last = position[stepper.STATE], simulator.limits[stepper.LAST_STEP]
-    no_limit = np.int64(stepper.UNLIMITED)
+    no_limit = signed(stepper.UNLIMITED)
     for sample in range(len(endings)):
         position[stepper.STEPS], position[stepper.STATE] = 0, start
         simulator.limits[stepper.SUM_LEFT] = WHOLE_SUM
         for pair in range(len(budget)):
             simulator.budget[pair] = budget[pair]
         reduce_chain(chain, leaping.choices, outcomes, simulator, last, no_limit)
-        leap(chain, leaping.work, simulator, last, np.int64(0), rng)
+        leap(chain, leaping.work, simulator, last, signed(0), rng)
         for outcome in range(len(simulator.counts)):
             endings[sample, outcome], simulator.counts[outcome] = simulator.counts[outcome], 0
         endings[sample, -1] = position[stepper.STATE]

@@ -54,7 +54,8 @@ def _any_form(
     declared: Form, history: History, given: Integers | None, explain: bool, progress: Progress
 ) -> Report:
     """Faulty only if every published form is refuted, at the step that the last of them fails."""
-    forms, refuted = published_forms(declared), []
+    forms = published_forms(declared)
+    refuted: list[tuple[int, Division, Form]] = []
     undecided: list[tuple[EpisodeSearch, Report]] = []
     for form in forms:
         search = EpisodeSearch(form, history, given)
