@@ -38,9 +38,8 @@ def two_rooms(folder, stay, move):
 
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
 def test_a_name_stands_for_its_model(function):
-    name = (
-        "bandit" if function in (bounds.ucb, bounds.ucb1, bounds.bandit_lower_rate) else "riverswim"
-    )
+    on_bandits = function in (bounds.ucb, bounds.ucb1, bounds.bandit_lower_rate)
+    name = "bandit" if on_bandits else "riverswim:variant=ergodic"
     wanted = inspect.signature(function).parameters
     given = {key: value for key, value in OTHER_ARGUMENTS.items() if key in wanted}
     found, expected = (function(mdp=mdp, **given) for mdp in (name, optimist.make(name)))

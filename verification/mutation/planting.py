@@ -17,7 +17,11 @@ class Planter:
 
     def __init__(self, root: Path) -> None:
         files = {getattr(module, "__file__", None): module for module in list(sys.modules.values())}
-        self.modules = {file: one for file, one in files.items() if str(file).startswith(str(root))}
+        self.modules = {
+            file: one
+            for file, one in files.items()
+            if file and Path(file).is_relative_to(root) and "site-packages" not in file
+        }
         self.functions = {
             (one.__code__.co_filename, one.__code__.co_qualname): one
             for one in gc.get_objects()

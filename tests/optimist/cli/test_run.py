@@ -43,7 +43,7 @@ def test_json_holds_the_numbers_of_the_library(cli):
         ("ucrl2 --env riverswim --runs 0", "runs should be"),
         ("ucrl2 --env riverswim --seed -1", "seed should be"),
         ("ucrl2 --env riverswim --jobs 0", "jobs should be"),
-        ("ucrl2 --env riverswim --engine slow", "'fast' or 'reference', got 'slow'"),
+        ("ucrl2 --env riverswim --engine slow", "'reference' or 'leap', got 'slow'"),
         ("ucrl2 --env riverswim --horizn 5", "--horizon"),
         ("ucrl2", "--env"),
         ("ucrl2 urcl3 --env riverswim", "did you mean 'ucrl3'"),

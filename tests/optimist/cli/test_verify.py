@@ -16,7 +16,7 @@ def test_claims_are_checked_in_other_processes_and_listed_in_order(cli):
 
 
 @pytest.mark.usefixtures("no_shrinking")
-def test_a_failed_claim_gives_status_1_and_its_counterexample(cli, monkeypatch):
+def test_a_failed_claim_gives_status_1_and_its_counterexample(cli, monkeypatch, no_shrinking):
     monkeypatch.setitem(ucrl2.RADII, "jaksch", ucrl2.tutorial)
     done = cli("verify", "--only", RADII)
     assert done.returncode == 1
