@@ -17,7 +17,7 @@ SOURCES = [
     for path in (ROOT / folder, *(ROOT / folder).rglob("*"))
     if path.is_file() or any(one.suffix != ".pyc" for one in path.rglob("*.*"))
 ]
-NOT_OURS = {"mine.py", "FILE.py", "UCRL3.py"}
+NOT_OURS = {"docs/_build", "docs/_build/index.html", "mine.py", "FILE.py", "UCRL3.py"}
 AUDITED = {
     "field-study.md": {
         *("UCRL.py", "UCRL2_L.py", "ucrl2.py", "non_numba_code/UCRL2_L.py"),

@@ -16,7 +16,7 @@ from optimist import InputError, analysis, bounds
 from optimist.cli.models import solve as command
 
 OTHER_ARGUMENTS = {"policy": [0] * 6, "sweeps": 2, "algorithm": "ucrl2", "horizon": 10**6}
-OTHER_ARGUMENTS |= {"epsilon": 0.1, "span": 10, "colors": 3}
+OTHER_ARGUMENTS |= {"epsilon": 0.1, "span": 100, "colors": 3}
 FUNCTIONS = [
     function
     for module in (analysis, bounds)

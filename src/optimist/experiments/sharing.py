@@ -17,8 +17,7 @@ from typing import Any
 
 from optimist.cases import Case
 from optimist.custom.runs import runs_without_python
-from optimist.experiments import executors
-from optimist.experiments.engines import most_runs_in_a_batch, play
+from optimist.experiments import engines, executors
 from optimist.experiments.executors import Played
 from optimist.experiments.packing import pack
 from optimist.versions import installed_versions
@@ -53,7 +52,7 @@ class _Team:
         self.pool: Any = None
         self.began, self.steps = time.monotonic(), 0
         if runs_without_python(case.job):
-            self._start(lambda: lambda batch: play(case, batch, 1, self._report))
+            self._start(lambda: lambda batch: engines.play(case, batch, 1, self._report))
         else:
             with self._or_alone():
                 self.code_at_first = pack(case.job.algorithm, with_modules=True)
@@ -63,7 +62,9 @@ class _Team:
         while left:
             if self.finished.empty() and (batch := self._take(size)):
                 began = time.monotonic()
-                self.finished.put((len(batch), play(self.case, batch, 1, self._report_and_hire)))
+                self.finished.put(
+                    (len(batch), engines.play(self.case, batch, 1, self._report_and_hire))
+                )
                 size = self._next_size(size, began)
             runs, played = self.finished.get()
             left -= runs
@@ -81,7 +82,7 @@ class _Team:
 
     def _next_size(self, size: int, began: float) -> int:
         quick = time.monotonic() - began < SECONDS_PER_BATCH / 2
-        return min(2 * size, most_runs_in_a_batch(self.case)) if quick else size
+        return min(2 * size, engines.most_runs_in_a_batch(self.case)) if quick else size
 
     def _report(self, steps: int) -> None:
         if self.stopped:

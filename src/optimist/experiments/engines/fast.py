@@ -12,6 +12,7 @@ from optimist_core.job import Job, Progress, Record
 from optimist_fast import runner
 from optimist_fast.arrays import Indices
 from optimist_fast.leaping import pace
+from optimist_fast.planners.acceleration import MOST_STATES
 from optimist_fast.simulation import episodic_runs
 
 THREAD_PER_OUTCOME, THREAD_PER_PAIR, THREAD_PER_STATE = 70, 120, 2200
@@ -40,6 +41,7 @@ def bytes_per_thread(job: Job) -> int:
         + THREAD_PER_PAIR * pairs
         + THREAD_PER_STATE * columns
         + 8 * pairs * mdp.states * algorithm.draws_models
+        + 8 * min(mdp.states, MOST_STATES) ** 2  # the equations of an accelerated plan
         + (pace.bytes_needed(job, columns // mdp.states) if job.leaps else 0)
         + 56 * mdp.states**2 * algorithm.needs_order  # seven numbers for each two states
     )
