@@ -1,5 +1,6 @@
 """Timing. One-core work is timed in processor seconds, after a call that compiles."""
 
+import os
 import subprocess
 import time
 import timeit
@@ -42,11 +43,16 @@ def draws_per_step(
     return seconds_per_run(algorithm, model, horizon, runs, repeat) / horizon / draw()
 
 
-def wall_seconds(command: list[str], repeat: int = 5, **options: Any) -> float:
-    def call() -> None:
+def command_seconds(command: list[str], repeat: int, **options: Any) -> tuple[float, float]:
+    """The least time by the wall clock, and the least processor time of all its threads."""
+    times = []
+    for _ in range(repeat):
+        before = os.times()
         subprocess.run(command, check=True, capture_output=True, **options)
-
-    return seconds(call, repeat, time.perf_counter)
+        _, _, user, system, wall = np.subtract(os.times(), before)
+        times.append((wall, user + system))
+    wall, processor = np.min(times, axis=0)
+    return wall, processor
 
 
 def status(field: str) -> int:

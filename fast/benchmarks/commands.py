@@ -1,4 +1,4 @@
-"""The command line, by the wall clock, on an installed and byte-compiled copy."""
+"""The command line, on an installed and byte-compiled copy."""
 
 import os
 import signal
@@ -14,7 +14,7 @@ import numpy as np
 import optimist
 
 from . import Table
-from .clock import wall_seconds
+from .clock import command_seconds
 
 ROOT = Path(__file__).parents[2]
 SMALL_RUN = "run ucrl3 --env riverswim --horizon 1e5"
@@ -41,7 +41,7 @@ ON_THE_FOLDER = ("table results", "plot results regret.pdf", "rerun results")
 
 def commands() -> Table:
     """Seconds per command: the best of three with a warm cache, unless said otherwise."""
-    yield "optimist …", "seconds"
+    yield "optimist …", "wall clock", "processor"
     with tempfile.TemporaryDirectory() as folder:
         install = [sys.executable, "-m", "pip", "install", "-qq", "--no-deps", "--target"]
         subprocess.run([*install, f"{folder}/site", ROOT], check=True)
@@ -51,16 +51,16 @@ def commands() -> Table:
         def command(text: str) -> list[str]:
             return [f"{folder}/site/bin/optimist", *text.split()]
 
-        yield f"{SMALL_RUN}, empty cache", wall_seconds(command(SMALL_RUN), 1, **options)
+        yield f"{SMALL_RUN}, empty cache", *command_seconds(command(SMALL_RUN), 1, **options)
         _write_table(optimist.garnet(10_000), f"{folder}/garnet-10000.csv")
         for text in COMMANDS:
-            yield text, wall_seconds(command(text), 3, **options)
-        yield f"{NEW_FOLDER}, once", wall_seconds(command(NEW_FOLDER), 1, **options)
+            yield text, *command_seconds(command(text), 3, **options)
+        yield f"{NEW_FOLDER}, once", *command_seconds(command(NEW_FOLDER), 1, **options)
         for text in ON_THE_FOLDER:
-            yield text, wall_seconds(command(text), 3, **options)
+            yield text, *command_seconds(command(text), 3, **options)
         for name, when in (("ucrl3", "running"), ("kl-ucrl", "compiling")):
             endless = command(f"run {name} --env riverswim --horizon 1e12")
-            yield f"Ctrl-C while {when}", _seconds_to_stop(endless, options)
+            yield f"Ctrl-C while {when}", _seconds_to_stop(endless, options), None
 
 
 def _write_table(mdp: optimist.MDP, path: str) -> None:
