@@ -6,6 +6,7 @@ import time
 import pytest
 
 from optimist import audit
+from optimist_verification.audit.isolation import SubjectProcess
 
 SCRIPT = """
 import os
@@ -83,3 +84,15 @@ def test_a_subject_that_cannot_be_copied_may_fail_too(kind):
     for thread in set(threading.enumerate()) - before:
         thread.join(10)
         assert not thread.is_alive()
+
+
+def test_an_audit_that_cannot_start_its_subject_gives_no_verdict(monkeypatch):
+    errors = iter([OSError("too many open files")])
+
+    def fail(*_):
+        raise next(errors, MemoryError())
+
+    monkeypatch.setattr(SubjectProcess, "_start_process", fail)
+    with pytest.raises(ExceptionGroup) as raised:
+        audit.maximiser(lambda *_: 0.0, "l1")
+    assert raised.group_contains(OSError, match="too many open files")

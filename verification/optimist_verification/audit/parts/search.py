@@ -70,6 +70,8 @@ class Part(SubjectProcess):
             share = math.ceil(search.examples / len(sizes))
             return [], sum(for_all(cases, check, share, search.seed) for cases in sizes)
         except (_Wrong, _Lost, hypothesis.errors.Flaky):
+            if not found:  # the search itself failed, which says nothing of the subject
+                raise
             return found[-1:], 0
 
 
