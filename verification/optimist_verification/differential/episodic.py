@@ -97,6 +97,8 @@ def same_plan(algorithm: Algorithm, snapshot: Snapshot) -> Plan | None:
     if expected is None:
         raise Refuted("only the reference planner gave up")
     plan, noise = plan_of(run.learner), noise_bound(expected.values, expected.sweeps)
+    # A bonus can put the gains far above 1, and each sweep rounds at their size.
+    noise += 8 * expected.sweeps * float(np.spacing(abs(expected.gains).max()))
     require_close("sweeps", plan.sweeps, expected.sweeps)
     handovers = run.learner.plan.tally[HANDOVERS]
     require_close("handovers", handovers, int(isinstance(expected, HandedOverPlan)))
