@@ -14,8 +14,10 @@ from optimist.cases import Case
 from optimist.custom.loading import AlgorithmLike
 from optimist.custom.statistics import Statistics
 from optimist.experiments.plan import EnvironmentLike, plan
+from optimist.names import sweep
 from optimist.settings import Engine
 from optimist_core.arrays import Floats
+from optimist_core.errors import InputError
 from optimist_core.memory import require_memory
 from optimist_core.options import Options, Whole
 
@@ -76,6 +78,9 @@ def one_case(
     reward_range: ArrayLike | None,
 ) -> Case:
     """With the checks of `optimist.run`."""
+    for name in (algorithm, mdp):
+        if len(sweep(name)) > 1:
+            raise InputError(f"one run is replayed, so choose one setting of the sweep {name!r}")
     settings = {"runs": 1, "seed": seed, "delta": delta, "engine": engine, "jobs": 1}
     return plan([algorithm], [mdp], horizon, reward_range, **settings)[0]
 

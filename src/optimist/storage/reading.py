@@ -53,6 +53,11 @@ class Recorded(Algorithm):
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(
+                "expected the path of a results folder, which `experiment` writes when given "
+                f"`out`, got {type(path).__name__}"
+            )
         self.path = Path(path)
         self.manifest = _read_manifest(self.path / MANIFEST)
 

@@ -111,6 +111,8 @@ def test_other_endings_are_named():
         (("ucb", "bandit:means=0.1,0.9"), "plans no episodes"),
         (("uccrl:span=1", "tilt", 100), "finite"),
         (("ucrl2", "riverswim", 100, -1), "run should be"),
+        (("ucrl2:scale=0.5|1", "riverswim", 100), "choose one setting"),
+        (("ucrl2", "riverswim:states=3|4", 100), "choose one setting"),
     ],
 )
 def test_what_cannot_be_shown_is_refused(arguments, message):
